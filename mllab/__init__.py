@@ -1,0 +1,30 @@
+"""Compare machine-learning models on your own table, honestly scored."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `import mllab` and `mllab --help` do not wait for scikit-learn.
+_HOMES = {
+    "InputError": "mllab.core.errors",
+    "Table": "mllab.core.table",
+    "read_table": "mllab.tables",
+    "compare_regressors": "mllab.api.regression",
+    "compare_classifiers": "mllab.api.classification",
+    "compare_clusterings": "mllab.api.clustering",
+    "compare_embeddings": "mllab.api.reduction",
+    "compare_densities": "mllab.api.density",
+    "load": "mllab.api.saved",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mllab' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
