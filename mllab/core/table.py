@@ -28,3 +28,6 @@ class Table:
     options: dict[str, Any] = field(default_factory=dict)  # what `read_table` was given
     offers: list[Offer] = field(default_factory=list)
     schema: dict[str, dict[str, Any]] = field(default_factory=dict)  # how to read new rows alike
+    detected: dict[str, Any] = field(default_factory=dict)  # format, encoding, separator, header, sheet(s)
+    source: bytes | pd.DataFrame | None = field(default=None, repr=False)  # kept to read it another way
+    written: pd.DataFrame | None = field(default=None, repr=False)  # from `read_like`: the cells as given

@@ -1,0 +1,216 @@
+"""One column's cells to typed values: as a given kind, or as the kind that fits."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mllab.core.table import Kind
+from mllab.tables import dates, identity, labels, numbers
+from mllab.tables.cells import BLANKS, GAPS, Cells, Distinct, among, matches, spread, trimmed
+from mllab.tables.frames import as_text
+from mllab.tables.notes import Remark, counted, listed, quoted
+from mllab.tables.options import DATE_ORDERS
+
+
+@dataclass(frozen=True)
+class Style:
+    """What settles a cell that could be read in two ways."""
+
+    decimal: str | None = None
+    date_order: str | None = None
+    european: bool = False
+    missing: tuple[str, ...] = ()
+    exact_labels: bool = False
+
+
+@dataclass
+class Column:
+    kind: Kind
+    values: Any
+    style: Style
+    remarks: list[Remark] = field(default_factory=list)
+
+
+def read_as(kind: Kind, cells: Cells, style: Style) -> Column:
+    if isinstance(cells, pd.Series):
+        if kind == "number" and cells.dtype.kind in "if":
+            return _number_column(cells.to_numpy(), style)
+        if kind == "date" and cells.dtype.kind == "M":
+            return Column(kind, cells.to_numpy(), style)
+        if kind == "date" and cells.dtype.kind in "if":
+            return Column(kind, dates.from_numbers(_number_column(cells.to_numpy(), style).values), style)
+        if kind == "category" and cells.dtype.kind != "M":
+            return _own_levels(cells, style)
+        if kind == "number" and cells.dtype == "category" and cells.cat.categories.dtype == bool:
+            return _number_column(cells.astype("float64").to_numpy(), style)
+        cells = as_text(cells)
+    if kind in ("text", "id"):
+        return _string_column(kind, cells, style)
+    if kind == "number" and (column := _plain_numbers(cells, style)):
+        return column
+    distinct = Distinct.of(cells)
+    if kind == "category":
+        return _category_column(distinct, style)
+    column = (_numbers if kind == "number" else _dates)(distinct, style, insist=True)
+    assert column is not None
+    return column
+
+
+def infer(name: str, cells: Cells, style: Style) -> Column:
+    if isinstance(cells, pd.Series):
+        kinds: dict[str, Kind] = {"i": "number", "f": "number", "M": "date"}
+        return read_as(kinds.get(cells.dtype.kind, "category"), cells, style)
+    if column := _plain_numbers(cells, style):
+        return column
+    distinct = Distinct.of(cells)
+    filled = ~_blank(distinct, style)
+    if not filled.any():
+        return Column("number", np.full(len(cells), np.nan), style)
+    sample = spread(distinct.texts.filter(filled), 100).to_pylist()
+    if sum(bool(re.search(r"\d", text[:40])) for text in sample) * 4 >= len(sample):
+        trial = Distinct.of(pa.chunked_array([sample]))
+        for read in (_numbers, _dates):
+            # A long column is tried on a sample first, as most labels with digits are neither.
+            promising = len(distinct.texts) < 1000 or read(trial, style, insist=False)
+            if promising and (column := read(distinct, style, insist=False)):
+                return column
+    kind = identity.label_kind(name, sample, int(filled.sum()), int(distinct.counts[filled].sum()))
+    return _category_column(distinct, style) if kind == "category" else _string_column(kind, cells, style)
+
+
+def blank_words(style: Style) -> set[str]:
+    return {"", *style.missing, *(() if style.exact_labels else BLANKS)}
+
+
+def _blank(column: Distinct, style: Style) -> np.ndarray:
+    return among(column.texts, blank_words(style))
+
+
+def _gaps(column: Distinct, style: Style) -> np.ndarray:
+    return among(pc.utf8_lower(column.texts), GAPS) | among(column.texts, style.missing)
+
+
+def _plain_numbers(cells: pa.ChunkedArray, style: Style) -> Column | None:
+    values = numbers.parse_plain(cells, style.decimal or ".", sure=bool(style.decimal) or not style.european)
+    return None if values is None else _number_column(values, style)
+
+
+def _number_column(values: np.ndarray, style: Style) -> Column:
+    remarks = []
+    if infinite := int(np.isinf(values).sum()):
+        values = np.where(np.isinf(values), np.nan, values)
+        remarks.append(Remark(f"{counted(infinite, 'infinite value')} became missing."))
+    if style.missing:
+        stand_ins = numbers.parse_numbers(pa.array(style.missing), ".").values
+        values = np.where(np.isin(values, stand_ins), np.nan, values)
+    return Column("number", numbers.tightened(values), style, remarks)
+
+
+def _numbers(column: Distinct, style: Style, insist: bool) -> Column | None:
+    texts, gaps = column.texts, _gaps(column, style)
+    parsed = numbers.parse_numbers(texts, style.decimal or _likelier_decimal(texts, style.european))
+    values = np.where(gaps, np.nan, parsed.values)
+    if insist and np.isnan(values).all():
+        values = np.array([labels.TRUTHS.get(text.lower(), np.nan) for text in texts.to_pylist()], float)
+    read = ~np.isnan(values)
+    strays = ~read & ~gaps
+    if not insist and (numbers.are_codes(texts) or not _mostly_values(column, read, strays)):
+        return None
+    shown = parsed.decimal if parsed.clear or parsed.two_way else style.decimal
+    result = _number_column(values[column.codes], replace(style, decimal=shown))
+    result.remarks += _stray_remarks(column, strays, "a number", "kinds" * (not insist))
+    if parsed.unit:
+        result.remarks.append(Remark(f"the numbers were read without their {quoted(parsed.unit)}."))
+    if parsed.two_way and not (parsed.clear or style.decimal) and (style.european or "," in parsed.two_way):
+        mark = "," if "," in parsed.two_way else "."
+        taken, other = (f"1{mark}234 as {number}" for number in ("a decimal number", "1234"))
+        if mark != parsed.decimal:
+            taken, other = other, taken
+        switch = "," if parsed.decimal == "." else "."
+        text = f"the numbers can be read in two ways; mllab read values like {taken}."
+        result.remarks.append(Remark(text, f"Read {other}", "decimal", switch))
+    return result
+
+
+def _likelier_decimal(texts: pa.Array, european: bool) -> str:
+    if not european:
+        return "."
+    # Whatever writes 950 without decimals would not pad 1.2 to 1.200, so that mark groups thousands.
+    for mark, other in (".,", ",."):
+        if matches(texts, rf"\d[{mark}]\d{{3}}").any():
+            grouped = matches(texts, rf"[{mark}]\d\d0\b").any() and matches(texts, r"^\d{1,3}$").any()
+            return other if grouped else mark
+    return "."
+
+
+def _dates(column: Distinct, style: Style, insist: bool) -> Column | None:
+    gaps = _gaps(column, style)
+    if not insist and matches(column.texts, r"^\d+$").mean() > 0.5:
+        return None
+    parsed = dates.parse_dates(column.texts, style.date_order, style.european)
+    values = parsed.values
+    if insist and np.isnat(values).all():
+        values = dates.from_numbers(numbers.parse_numbers(column.texts, ".").values)
+    values = np.where(gaps, dates.NAT, values)
+    read = ~np.isnat(values)
+    strays = ~read & ~gaps
+    if not insist and not _mostly_values(column, read, strays):
+        return None
+    remarks = _stray_remarks(column, strays, "a date", "kinds" * (not insist))
+    if parsed.two_way and not style.date_order:
+        other = "mdy" if parsed.order == "dmy" else "dmy"
+        text = f"dates like {parsed.two_way} can be read in two ways; mllab read them {DATE_ORDERS[parsed.order]}."
+        remarks.append(Remark(text, f"Read them {DATE_ORDERS[other]}", "date_order", other))
+    if parsed.zoned:
+        remarks.append(Remark("times with a time zone were converted to UTC."))
+    shown = parsed.order if parsed.clear or parsed.two_way else style.date_order
+    return Column("date", values[column.codes], replace(style, date_order=shown), remarks)
+
+
+def _mostly_values(column: Distinct, read: np.ndarray, strays: np.ndarray) -> bool:
+    """Whether the unread cells are slips among values, and not labels in their own right."""
+    good, bad = column.counts[read].sum(), column.counts[strays].sum()
+    if bad <= 1:
+        return bool(good > bad)
+    if read.sum() <= 8:  # 0, 1, 2, 3+
+        return bool(bad <= 0.02 * good)
+    if matches(column.texts.filter(strays), r"^(\pL+-?\d+|\d+[A-Z])$").sum() > 10:  # 85123, 85123A
+        return False
+    return bool(bad <= 0.15 * good or (strays.sum() <= 3 and read.sum() >= 5 * strays.sum()))
+
+
+def _stray_remarks(column: Distinct, strays: np.ndarray, expected: str, option: str) -> list[Remark]:
+    if not strays.any():
+        return []
+    count = counted(int(column.counts[strays].sum()), "cell")
+    examples = listed(map(quoted, column.texts.filter(strays)[:4].to_pylist()))
+    row = int(strays[column.codes].argmax()) + 1
+    text = f"{count} could not be read as {expected} and became missing: {examples} (first in row {row:,})."
+    return [Remark(text, option and "Read the column as labels", option, "category")]
+
+
+def _category_column(column: Distinct, style: Style) -> Column:
+    values, replaced = labels.to_categorical(column, _blank(column, style), style.exact_labels)
+    text = f"labels that differ only in case, spacing or a full stop were joined: {listed(map(quoted, replaced))}."
+    remarks = [Remark(text, "Keep labels as written", "exact_labels", True)] if replaced else []
+    return Column("category", values, style, remarks)
+
+
+def _own_levels(series: pd.Series, style: Style) -> Column:
+    if series.dtype.kind == "f":
+        series = series.where(np.isfinite(series))
+    values = pd.Categorical(series).remove_unused_categories()
+    if values.categories.dtype.kind == "f":
+        values = values.rename_categories(numbers.tightened(values.categories.to_numpy()))
+    unwanted = [level for level in values.categories if str(level) in style.missing] if style.missing else []
+    return Column("category", values.remove_categories(unwanted) if unwanted else values, style)
+
+
+def _string_column(kind: Kind, cells: pa.ChunkedArray, style: Style) -> Column:
+    texts = trimmed(cells)
+    return Column(kind, pd.array(pc.if_else(among(texts, blank_words(style)), None, texts), "str"), style)

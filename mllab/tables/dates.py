@@ -1,0 +1,125 @@
+"""Dates as people write them, in one order per column."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mllab.tables.cells import among, flags, matches
+
+# English, German, French, Spanish and Italian, whole or shortened.
+MONTHS = (
+    "jan(?:uary?|v|vier)?|ene(?:ro)?|gen(?:naio)?",
+    "feb(?:ruary?|rero|braio)?|f[ée]vr?(?:ier)?",
+    "mar(?:ch|s|zo)?|märz?|mrz",
+    "apr(?:ile?)?|avr(?:il)?|abr(?:il)?",
+    "mayo?|mai|mag(?:gio)?",
+    "jun(?:e|io?)?|juin|giu(?:gno)?",
+    "jul(?:y|io?)?|juil(?:let)?|lug(?:lio)?",
+    "aug(?:ust)?|août|ago(?:sto)?",
+    "sep(?:t|tember|tembre|tiembre)?|set(?:tembre)?",
+    "o[ck]t(?:ober|obre|ubre)?|ott(?:obre)?",
+    "nov(?:ember|i?embre)?",
+    "de[cz](?:ember)?|déc(?:embre)?|dic(?:i?embre)?",
+)
+# Each brings a spelling to three numbers. "m" marks one that came from a month's name.
+REWRITES = (
+    (r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", ""),
+    (r"^(\d\d?)(?:st|nd|rd|th)?[-/. ]*m(\d+)[-/., ]+(\d{4}|\d\d)\b", r"\1-m\2-\3"),
+    (r"^m(\d+)[-/. ]*(\d\d?)(?:st|nd|rd|th)?[-/, ]+(\d{4}|\d\d)\b", r"\2-m\1-\3"),
+    (r"^m(\d+)[-/., ]+(\d{4})$", r"\2-\1-1"),
+    (r"^((?:19|20)\d\d)(?:[-/](\d\d)|年(\d\d?)月)$", r"\1-\2\3-1"),
+    (r"^(\d\d)/((?:19|20)\d\d)$", r"\2-\1-1"),
+    (r"^(\d{4})(\d\d)(\d\d)(?:\.0)?$", r"\1-\2-\3"),
+)
+PARTS = (
+    r"(?i)^(?P<a>\d{4}|\d\d?)(?P<mark>[-/.年년]) ?(?P<named>m?)(?P<b>\d\d?)[-/.月월] ?(?P<c>\d{4}|\d\d?)[日号일.]?"
+    r"(?:(?:T|,? +)(?P<hour>\d\d?)[:.时](?P<minute>\d\d?)分?(?:[:.]?(?P<second>\d\d(?:\.\d+)?)秒?)?"
+    r" ?(?P<half>[ap]m)? ?(?:Z|UTC|GMT)? ?(?:(?P<zone_sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?$"
+)
+NAT = np.datetime64("NaT", "us")
+
+
+@dataclass(frozen=True)
+class Dates:
+    values: np.ndarray  # NaT where a text is no date
+    order: str
+    clear: bool  # whether the column showed its order
+    two_way: str  # a value that the other order would read differently
+    zoned: bool
+
+
+def parse_dates(texts: pa.Array, preferred: str | None = None, european: bool = False) -> Dates:
+    """Read trimmed texts. The preferred order counts only if the texts do not show theirs."""
+    parts = pc.extract_regex(texts, PARTS)
+    if parts.null_count > among(texts, [""]).sum():
+        parts = pc.extract_regex(_rewritten(texts), PARTS)
+    part = {field.name: pc.struct_field(parts, field.name).fill_null("") for field in parts.type}
+    a, b, c = (_numbers(part[name]).astype(np.int64) for name in "abc")
+    a_size, b_size, c_size = (pc.utf8_length(part[name]).to_numpy() for name in "abc")
+    dotted, named = among(part["mark"], "."), among(part["named"], "mM")
+    year_first = (a_size == 4) | among(part["mark"], "年년")
+    unpadded = (a_size == 1) | (b_size == 1)
+    version = dotted & unpadded & (c_size < 4)  # 1.2.10
+    possible = year_first | ((c_size > 1) & ~version)
+
+    ymd, dmy = _days(a, b, c), _days(c, b, a)
+    readings = {"dmy": dmy, "mdy": np.where(named, dmy, _days(c, a, b)), "ymd": np.where(named, dmy, ymd)}
+    readings = {o: np.where(possible, np.where(year_first, ymd, d), NAT) for o, d in readings.items()}
+    read = {order: int((~np.isnat(days)).sum()) for order, days in readings.items()}
+    # American spreadsheets write 1/2/2020; most others pad the day and put it first.
+    american = not (european or dotted.any()) and (unpadded.any() or matches(part["half"], ".").any())
+    first = preferred or ("mdy" if american else "dmy")
+    order = max((first, "dmy", "mdy", "ymd"), key=read.__getitem__)
+    other = "mdy" if order == "dmy" else "dmy"
+    clear = read[order] > read[other]
+    differ = np.flatnonzero((readings[order] != readings[other]) & ~np.isnat(readings[order]))
+    two_way = texts[differ[0]].as_py() if len(differ) and not clear else ""
+    zoned = bool(matches(part["zone_hour"], "[1-9]").any())
+    return Dates(readings[order] + _time_of_day(part), order, clear, two_way, zoned)
+
+
+def from_numbers(values: np.ndarray) -> np.ndarray:
+    """Dates from 20240131, a year, seconds since 1970 or a spreadsheet's count of days."""
+    known = np.where(np.abs(values) < 1e14, values, 0).astype(np.float64)
+    whole = known.astype(np.int64)
+    middle = np.median(known[known != 0]) if known.any() else 0
+    if 1e7 < middle < 1e8:
+        return np.where(whole > 1e7, _days(whole // 10000, whole // 100 % 100, whole % 100), NAT)
+    if 1000 < middle < 2500:
+        return np.where(whole > 1000, _days(whole, whole * 0 + 1, whole * 0 + 1), NAT)
+    seconds = known / 1000 if middle > 1e11 else known if middle > 1e8 else (known - 25569) * 86400
+    plausible = (known > 0) & (np.abs(seconds) < 1e10)
+    return np.where(plausible, (seconds * 1000).round().astype(np.int64).astype("datetime64[ms]"), NAT)
+
+
+def _rewritten(texts: pa.Array) -> pa.Array:
+    if matches(texts, r"\pL{3}").any():
+        for number, month in enumerate(MONTHS, 1):
+            texts = pc.replace_substring_regex(texts, rf"(?i)(^|\PL)(?:{month})\.?(\PL)", rf"\1m{number}\2")
+    for pattern, replacement in REWRITES:
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return texts
+
+
+def _numbers(texts: pa.Array) -> np.ndarray:
+    return pc.if_else(pc.equal(texts, ""), "0", texts).cast(pa.float64()).to_numpy()
+
+
+def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
+    year = np.where(year < 100, year + np.where(year < 50, 2000, 1900), year)
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1)
+    real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+    return np.where(real & (year >= 1000) & (year <= 9999), days, NAT)
+
+
+def _time_of_day(part: dict[str, pa.Array]) -> np.ndarray:
+    hour, minute, second = (_numbers(part[name]) for name in ("hour", "minute", "second"))
+    afternoon = flags(pc.starts_with(part["half"], "p", ignore_case=True))
+    hour = np.where(among(part["half"], [""]), hour, hour % 12 + 12 * afternoon)
+    zone = _numbers(part["zone_hour"]) * 60 + _numbers(part["zone_minute"])
+    minutes = hour * 60 + minute + np.where(among(part["zone_sign"], "-"), zone, -zone)
+    time = ((minutes * 60 + second) * 1e6).round().astype(np.int64).astype("timedelta64[us]")
+    return np.where((hour <= 24) & (minute < 60) & (second < 61), time, np.timedelta64("NaT", "us"))

@@ -1,0 +1,174 @@
+"""Delimited text: its encoding, its separator and its records."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+import chardet
+import pyarrow as pa
+import pyarrow.csv
+
+from mllab.core.errors import InputError
+from mllab.tables import limits
+from mllab.tables.cells import Grid
+from mllab.tables.layout import HEAD_ROWS, Layout, Record, collect, find_layout, shape_of
+from mllab.tables.notes import Remark, listed, quoted
+from mllab.tables.options import SEPARATORS, Options
+
+# Left to choose among all its encodings, chardet picks rare ones for short files.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+ENCODINGS += ("cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949")  # type: ignore[assignment]
+ONE_COLUMN = SEPARATORS["none"]
+CANDIDATES = "\t;|,， "  # a tie goes to the one that is least likely inside a value
+SNIFFED_CHARACTERS = 100_000
+
+csv.field_size_limit(limits.MAX_BYTES)
+
+
+def read_delimited(data: bytes, options: Options, keep_rows: bool) -> Grid:
+    data, encoding = _as_utf8(data, options.encoding)
+    declared = re.match(rb'"?sep=([^\r\n])"?[,;\t]*(\r\n?|\n)', data, re.IGNORECASE)
+    start = (options.skip_rows or 0) + bool(declared)
+    separator = SEPARATORS.get(options.separator or "", options.separator)
+    separator = separator or (declared[1].decode() if declared else _find_separator(data, start))
+
+    head = list(islice(_records(data, separator, start, []), HEAD_ROWS))
+    layout = find_layout(head, options)
+    limits.check_shape(0, layout.width)
+    grid = _read_regular(data, separator, layout)
+    if grid is None:
+        stray_quotes: list[int] = []
+        grid = collect(_records(data, separator, layout.first_line - 1, stray_quotes), layout, keep_rows)
+        if stray_quotes:
+            text = f"A quote mark is not closed on line {listed(stray_quotes)}; it was read as text."
+            grid.remarks.append(Remark(text))
+    if not options.encoding and not encoding.startswith("utf"):
+        grid.remarks.insert(0, Remark(f"Read the text as {encoding}; set the encoding if it looks wrong."))
+    names = {character: name for name, character in SEPARATORS.items()}
+    grid.detected |= {"encoding": encoding, "separator": names.get(separator, separator)}
+    return grid
+
+
+def _as_utf8(data: bytes, given: str | None) -> tuple[bytes, str]:
+    encoding = given or chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, compat_names=False
+    ).get("encoding")
+    if encoding is None:
+        raise InputError("The file is binary data, not a table. Choose a CSV, Excel or Parquet file.")
+    if not given and encoding in ("ascii", "utf-8"):
+        return data, "utf-8"
+    try:
+        return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
+    except LookupError as error:
+        raise InputError(f"The encoding {quoted(encoding)} is unknown. Try utf-8, cp1252 or gbk.") from error
+    except UnicodeError as error:
+        raise InputError(f"The file is not {encoding} text. Choose another encoding.") from error
+
+
+def _lines(data: bytes, start: int) -> Iterator[str]:
+    return islice(io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace", newline=""), start, None)
+
+
+def _records(data: bytes, separator: str, start: int, stray_quotes: list[int]) -> Iterator[Record]:
+    """Records with their line numbers. An unclosed quote affects its own line only."""
+    lines = _lines(data, start)
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    returned: list[str] = []
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while line := returned.pop() if returned else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    number = start + 1
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+                if cells and not cells[0].startswith("```"):
+                    yield number, cells
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            line = taken[0].rstrip("\r\n")
+            returned.extend(reversed(taken[1:]))
+            taken.clear()
+            unclosed = line.count('"') % 2 and r"\"" not in line
+            stray_quotes.extend([number] if unclosed else [])
+            quoting = csv.QUOTE_NONE if unclosed else csv.QUOTE_MINIMAL
+            escape = "\\" if r"\"" in line else None
+            loose = csv.reader(
+                [line], delimiter=separator, skipinitialspace=True, quoting=quoting, escapechar=escape
+            )
+            yield number, next(loose, [])
+            number += 1
+
+
+def _find_separator(data: bytes, start: int) -> str:
+    sample, size = [], 0
+    for line in islice(_lines(data, start), HEAD_ROWS):
+        sample.append(line)
+        size += len(line)
+        if size > SNIFFED_CHARACTERS and len(sample) > 5:
+            break
+    text = "".join([line for line in sample if line.strip() and not line.startswith("# ")] or sample)
+    limits.check_shape(0, max(text.count(mark) for mark in "\t;,") // max(len(sample), 1) // 10)
+    fits = {mark: _fit(text, mark) for mark in CANDIDATES if mark in text}
+    best = max(fits, key=fits.__getitem__, default=ONE_COLUMN)
+    return best if fits.get(best) else ONE_COLUMN
+
+
+def _fit(text: str, separator: str) -> float:
+    """How evenly a separator splits the lines, and into how many whole values; 0 if it cannot be the one."""
+    rows = [cells for _, cells in _records(text.encode(), separator, 0, [])]
+    widths = [len(row) for row in rows]
+    if max(widths, default=0) < 2:
+        return 0
+    width, count = Counter(width for width in reversed(widths) if width > 1).most_common(1)[0]
+    below = widths[widths.index(width) :]
+    cells = [cell for row in rows for cell in row[:100]]
+    values = sum(len(cell) for cell in cells if shape_of(cell) in ("number", "date"))
+    if widths[0] == 1:  # either a title, or the name of the only column
+        whole_lines = all(shape_of(line) != "word" for line in text.splitlines()[1:])
+        prose = separator in ", ，" and not values and count < len(below)
+        if whole_lines or prose or len(below) < 2 or below.count(1) > len(below) / 3:
+            return 0
+    if separator == " " and (count < 0.8 * len(below) or not (values or widths[0] == width == widths[-1])):
+        return 0
+    if separator in " ，" and widths[0] == 1 and (width == 2 or not values):
+        return 0
+    score = count / len(rows) + values / (1 + sum(map(len, cells)))
+    return score / 2 if separator in " ，" else score
+
+
+def _read_regular(data: bytes, separator: str, layout: Layout) -> Grid | None:
+    """Read with Arrow, which is many times faster, if each line is one record of the right width."""
+    offset = sum(len(line.encode()) for line in islice(_lines(data, 0), layout.first_line - 1))
+    has_quotes = data.find(b'"', offset) >= 0
+    if separator == " " or not separator.isascii() or b"```" in data[-20:]:
+        return None
+    if has_quotes and (data.count(b'"', offset) % 2 or f'{separator} "'.encode() in data):
+        return None
+    if (len(data) - offset) // layout.width > limits.MAX_ROWS:
+        limits.check_shape(data.count(b"\n", offset) if not has_quotes else 0, layout.width)
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(data)[offset:],
+            pyarrow.csv.ReadOptions(column_names=list(map(str, range(layout.width))), block_size=1 << 23),
+            pyarrow.csv.ParseOptions(delimiter=separator),
+            pyarrow.csv.ConvertOptions(
+                default_column_type=pa.string(), null_values=[""], strings_can_be_null=True
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if has_quotes and table.num_rows != data.count(b"\n", offset) + (not data.endswith(b"\n")):
+        return None
+    limits.check_shape(*table.shape)
+    return Grid(layout.names, table.columns, list(layout.remarks), {"header": layout.has_header})

@@ -1,0 +1,121 @@
+"""Rows and columns that belong to the file but not to the table, and names for the rest."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mllab.core.errors import InputError
+from mllab.tables.cells import PADDING, Grid, among, trimmed
+from mllab.tables.layout import shape_of
+from mllab.tables.notes import Remark, counted, listed, quoted
+from mllab.tables.numbers import parse_numbers
+
+TOTAL = re.compile(
+    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt\w*|suma|razem|итого|[合总總小][计計]|总和)( général)?[:：]?",
+    re.IGNORECASE,
+)
+MAX_FOOTER_ROWS = 10
+
+
+def trim(grid: Grid, keep_rows: bool) -> None:
+    """Drop empty rows, repeated headers, footers and unnamed empty columns from a grid of text."""
+    rows = len(grid.columns[0])
+    empty = _rows_reading(grid, [""] * len(grid.names))
+    if keep_rows:
+        empty = empty[empty == np.arange(rows - len(empty), rows)]
+    _drop(grid, empty, f"Left out {counted(len(empty), 'empty row')}.")
+    if len(grid.columns[0]) == 0:
+        raise InputError("The file has a header but no rows. Add rows of data below it.")
+    if grid.detected["header"] and len(grid.names) > 1:
+        repeats = _rows_reading(grid, grid.names)
+        if len(repeats) < len(grid.columns[0]):
+            _drop(grid, repeats, f"Left out {counted(len(repeats), 'row')} repeating the header.")
+
+    used = [bool(name) or not _is_empty(cells) for name, cells in zip(grid.names, grid.columns, strict=True)]
+    if not grid.detected["header"]:  # position is all that names a column, so only trailing ones can go
+        used = [i <= np.flatnonzero(used).max() for i in range(len(used))]
+    if not all(used):
+        grid.names = [name for name, keep in zip(grid.names, used, strict=True) if keep]
+        grid.columns = [cells for cells, keep in zip(grid.columns, used, strict=True) if keep]
+        grid.remarks.append(
+            Remark(f"Left out {counted(used.count(False), 'column')} with no name or values.")
+        )
+    if not keep_rows:
+        _drop_footer(grid)
+
+
+def name_columns(grid: Grid) -> None:
+    """Give every column a name of its own."""
+    taken, seen, changes = set(grid.names), set(), []
+    names = list(grid.names)
+    for position, written in enumerate(grid.names):
+        if not written.strip() or written in seen:
+            name = stem = written if written.strip() else f"column_{position + 1}"
+            copy = 1
+            while name in taken:
+                copy += 1
+                name = f"{stem}_{copy}"
+            taken.add(name)
+            names[position] = name
+            changes.append(quoted(name))
+        seen.add(written)
+    grid.names = names
+    if changes and grid.detected.get("header", True):
+        grid.remarks.append(Remark(f"Columns with a blank or repeated name are called {listed(changes)}."))
+
+
+def _is_empty(cells: pa.ChunkedArray) -> bool:
+    return not pc.any(pc.not_equal(trimmed(cells), "")).as_py()
+
+
+def _rows_reading(grid: Grid, texts: list[str]) -> np.ndarray:
+    """The positions of the rows that hold exactly these texts."""
+    rows = np.flatnonzero(among(trimmed(grid.columns[0]).fill_null(""), texts[:1]))
+    for cells, text in zip(grid.columns[1:], texts[1:], strict=True):
+        if not len(rows):
+            break
+        rows = rows[among(trimmed(cells.take(rows)).fill_null(""), [text])]
+    return rows
+
+
+def _drop(grid: Grid, rows: np.ndarray, note: str) -> None:
+    if len(rows):
+        keep = np.ones(len(grid.columns[0]), bool)
+        keep[rows] = False
+        mask = pa.array(keep)
+        grid.columns = [cells.filter(mask) for cells in grid.columns]
+        grid.remarks.append(Remark(note))
+
+
+def _drop_footer(grid: Grid) -> None:
+    for _ in range(MAX_FOOTER_ROWS):
+        last = len(grid.columns[0]) - 1
+        if last < 2 or len(grid.columns) < 2:
+            return
+        row = [(cells[last].as_py() or "").strip(PADDING) for cells in grid.columns]
+        if not (_is_footnote(grid, row) or _is_total(grid, row)):
+            return
+        grid.columns = [cells[:last] for cells in grid.columns]
+        grid.remarks.append(Remark(f"Left out a total or note below the table: {quoted(' '.join(row))}."))
+
+
+def _is_footnote(grid: Grid, row: list[str]) -> bool:
+    def sentence(text: str) -> bool:
+        return len(text.split()) > 2 or bool(re.search(r"\D[:：]|^[#*(©]", text))
+
+    above = [text or "" for text in grid.columns[0][:-1][:50].to_pylist()]
+    unlike_column = sum(map(sentence, above)) * 2 < len(above)
+    return not any(row[1:]) and shape_of(row[0]) == "word" and sentence(row[0]) and unlike_column
+
+
+def _is_total(grid: Grid, row: list[str]) -> bool:
+    """A row is a total only if it says so and adds up: "Total" is also a company."""
+    if not any(TOTAL.fullmatch(cell) for cell in row):
+        return False
+    for cells in [cells for cells, text in zip(grid.columns, row, strict=True) if text][:20]:
+        values = parse_numbers(trimmed(cells.combine_chunks()).fill_null(""), ".").values
+        if values[-1] and np.isclose(np.nansum(values[:-1]), values[-1], rtol=0.005):
+            return True
+    return False

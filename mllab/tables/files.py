@@ -1,0 +1,33 @@
+"""The bytes of a file in any format to a grid of named cells."""
+
+from dataclasses import replace
+
+from mllab.core.errors import InputError
+from mllab.tables import edges, sources
+from mllab.tables.cells import Grid
+from mllab.tables.delimited import read_delimited
+from mllab.tables.frames import read_parquet
+from mllab.tables.notes import listed, quoted
+from mllab.tables.options import Options
+from mllab.tables.workbook import read_workbook
+
+
+def read_file(data: bytes, options: Options, keep_rows: bool = False) -> Grid:
+    """`keep_rows` is for rows to predict, where even an empty one must get its answer."""
+    data, members, member = sources.unpack(data, options.sheet)
+    inner = replace(options, sheet=None) if options.sheet == member else options
+    form = sources.format_of(data)
+    if members and form != "workbook" and inner.sheet is not None:
+        raise InputError(
+            f"The archive has no {quoted(inner.sheet)}. Choose from {listed(map(quoted, members))}."
+        )
+    if form == "parquet":
+        grid = read_parquet(data)
+    else:
+        grid = (read_workbook if form == "workbook" else read_delimited)(data, inner, keep_rows)
+        edges.trim(grid, keep_rows)
+    grid.detected["format"] = form
+    if member and len(members) > 1:
+        grid.detected = {"sheet": member, "sheets": members} | grid.detected
+        grid.remarks[:0] = sources.other_parts("file", members, member) if options.sheet is None else []
+    return grid

@@ -1,0 +1,89 @@
+"""DataFrames and Parquet files, whose columns may be typed already."""
+
+import hashlib
+import io
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from mllab.core.errors import InputError
+from mllab.tables import limits
+from mllab.tables.cells import Cells, Grid, text_cells
+
+NUMERIC_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal"}
+
+
+def read_frame(frame: pd.DataFrame) -> Grid:
+    if frame.shape[0] == 0 or frame.shape[1] == 0:
+        raise InputError("The table is empty. Pass one with at least one row and one column.")
+    names = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in frame]
+    columns = [_plain(series) for _, series in frame.items()]
+    return Grid(names, columns, detected={"format": "dataframe"}, index=frame.index)
+
+
+def read_parquet(data: bytes) -> Grid:
+    import pyarrow.parquet  # slow to import, and seldom needed
+
+    try:
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
+        about = file.metadata
+        limits.check_shape(about.num_rows, about.num_columns)
+        limits.check_bytes(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
+        frame = file.read().to_pandas()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError("The Parquet file is damaged. Save or download it again.") from error
+    keep_index = any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex)
+    return read_frame(frame.reset_index(drop=not keep_index, allow_duplicates=True))
+
+
+def content_digest(grid: Grid) -> bytes:
+    digest = hashlib.sha256(repr(grid.names).encode())
+    digest.update(pd.util.hash_pandas_object(grid.index).to_numpy())
+    for cells in grid.columns:
+        if isinstance(cells, pd.Series) and isinstance(cells.dtype, np.dtype):
+            digest.update(cells.dtype.str.encode() + cells.to_numpy().tobytes())
+        else:
+            series = cells if isinstance(cells, pd.Series) else cells.to_pandas()
+            digest.update(repr(series.dtype).encode())
+            digest.update(pd.util.hash_pandas_object(series, index=False).to_numpy())
+    return digest.digest()
+
+
+def as_text(cells: Cells) -> pa.ChunkedArray:
+    if not isinstance(cells, pd.Series):
+        return cells
+    if cells.dtype.kind == "f":  # pandas turns the code 20 into 20.0 when another cell is missing
+        return text_cells(cells.astype("str").str.removesuffix(".0"))
+    return text_cells(cells.astype("str"))
+
+
+def _plain(series: pd.Series) -> Cells:
+    """One of: int64, float64, naive datetime64, a Categorical, or text."""
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = series.sparse.to_dense()
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        simple = series.cat.categories.inferred_type in ("string", "integer", "boolean", "floating")
+        return series if simple else series.cat.rename_categories(str)
+    if isinstance(series.dtype, pd.PeriodDtype):
+        return series.dt.to_timestamp()
+    held = pd.api.types.infer_dtype(series) if series.dtype == object else ""
+    if series.dtype.kind == "b" or held == "boolean":
+        return series.astype(object).astype(pd.CategoricalDtype([False, True]))
+    if series.dtype.kind == "M":
+        dates = series if isinstance(series.dtype, np.dtype) else pd.to_datetime(series, utc=True)
+        return dates if dates.dt.tz is None else dates.dt.tz_convert(None)
+    if series.dtype.kind == "m":
+        return series.dt.total_seconds().astype("float64")
+    if series.dtype.kind == "i" and not series.hasnans:
+        return series.astype("int64")
+    if series.dtype.kind in "iuf" and (series.dtype.kind == "f" or not (series.abs() > 2**53).any()):
+        return series.astype("float64")
+    if held == "bytes":
+        series = series.str.decode("utf-8", "replace")
+    try:
+        if held in NUMERIC_OBJECTS - {"integer"}:
+            return series.map(float, na_action="ignore").astype("Float64").astype("float64")
+        return as_text(series.map(str, na_action="ignore") if held.startswith("mixed") else series)
+    except (UnicodeError, OverflowError) as error:
+        raise InputError(f"Column {series.name!r} holds unreadable values. Drop or convert it.") from error

@@ -1,0 +1,56 @@
+"""What a file's clear columns say about its ambiguous ones."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pyarrow as pa
+
+from mllab.tables.cells import Grid, matches, spread, trimmed
+from mllab.tables.columns import Column, Style
+from mllab.tables.notes import Remark
+
+SAMPLED_COLUMNS, SAMPLED_ROWS = 100, 200
+CLEAR_DECIMAL = r"^[-+$€£¥]?(\d+[{0}](\d\d?|\d{{4,}})|(0|\d{{4,}})[{0}]\d+|\d{{1,3}}([{1}]\d{{3}})+([{0}]\d+|[{1}]\d{{3}})) ?[%€]?$"
+CLEAR_ORDER = {
+    "dmy": r"^(1[3-9]|2\d|3[01])[-/.](0?[1-9]|1[0-2])[-/.]\d{4}\b",
+    "mdy": r"^(0?[1-9]|1[0-2])[-/.](1[3-9]|2\d|3[01])[-/.]\d{4}\b",
+}
+
+
+def file_style(grid: Grid) -> Style:
+    texts = [cells for cells in spread(grid.columns, SAMPLED_COLUMNS) if not isinstance(cells, pd.Series)]
+    ends = [end for cells in texts for end in (cells[:SAMPLED_ROWS], cells[-SAMPLED_ROWS:])]
+    sample = trimmed(pa.chunked_array([chunk for end in ends for chunk in end.chunks], pa.string()))
+    decimal = _only(sample, {mark: CLEAR_DECIMAL.format(mark, other) for mark, other in (".,", ",.")})
+    if grid.detected["format"] == "workbook":
+        decimal = "."  # its numbers were written out with a point
+    european = grid.detected.get("separator") == "semicolon" or decimal == ","
+    return Style(decimal, _only(sample, CLEAR_ORDER), european)
+
+
+def settle_na(grid: Grid, columns: dict[str, Column]) -> None:
+    """Where a file writes NA for a missing number, a rare NA among labels is missing too."""
+    doubtful = [column for column in columns.values() if _has_doubtful_na(column)]
+    gappy = (
+        cells
+        for cells, column in zip(grid.columns, columns.values(), strict=True)
+        if column.kind == "number" and column.values.dtype.kind == "f" and not isinstance(cells, pd.Series)
+    )
+    if doubtful and any(matches(cells, "^ *NA *$").any() for cells in gappy):
+        text = '"NA" was read as missing, as it is among the numbers.'
+        for column in doubtful:
+            column.values = column.values.remove_categories("NA")
+            column.style = replace(column.style, missing=(*column.style.missing, "NA"))
+            column.remarks.append(Remark(text, "Keep labels as written", "exact_labels", True))
+
+
+def _has_doubtful_na(column: Column) -> bool:
+    if column.kind != "category" or column.style.exact_labels or "NA" not in column.values.categories:
+        return False
+    codes = [level for level in map(str, column.values.categories) if len(level) == 2 and level.isupper()]
+    return set(codes) <= {"NA", "NO"} and (column.values == "NA").mean() < 0.25
+
+
+def _only(sample: pa.ChunkedArray, patterns: dict[str, str]) -> str | None:
+    found = [name for name, pattern in patterns.items() if matches(sample, pattern).any()]
+    return found[0] if len(found) == 1 else None

@@ -1,0 +1,68 @@
+"""Labels: which spellings are one label, and which trained level a new one means."""
+
+import re
+import unicodedata
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mllab.tables.cells import Distinct
+
+TRUTHS = {
+    **dict.fromkeys(["true", "t", "yes", "y", "1", "wahr", "ja", "vrai", "oui", "是"], True),
+    **dict.fromkeys(["false", "f", "no", "n", "0", "falsch", "nein", "faux", "non", "否"], False),
+}
+
+
+def folded(label: str) -> str:
+    """What is left of a label without its case, spacing, letter width and final full stop."""
+    key = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return key.rstrip(".。") or key
+
+
+def to_categorical(column: Distinct, blank: np.ndarray, exact: bool) -> tuple[pd.Categorical, list[str]]:
+    """The labels, each in its commonest spelling, and the spellings that were replaced."""
+    texts = column.texts.to_pylist()
+    spelling: dict[str, str] = {}
+    labels: list[str | None] = [None] * len(texts)
+    for i in np.argsort(-column.counts, kind="stable").tolist():
+        if not blank[i]:
+            labels[i] = spelling.setdefault(texts[i] if exact else folded(texts[i]), texts[i])
+    levels = sorted(spelling.values())
+    if all(level.isdecimal() for level in levels):
+        levels.sort(key=len)
+    replaced = [text for text, label in zip(texts, labels, strict=True) if label not in (None, text)]
+    return from_labels(labels, levels, column.codes), replaced
+
+
+def from_labels(labels: list[Any], levels: list[Any], codes: np.ndarray) -> pd.Categorical:
+    """Spread one label per distinct value over the rows. None, like the code -1, is missing."""
+    position = {level: i for i, level in enumerate(levels)}
+    recoded = np.array([*(position.get(label, -1) for label in labels), -1], np.int32)
+    return pd.Categorical.from_codes(recoded[codes], pd.Index(levels, dtype=None if levels else "str"))
+
+
+def match_levels(texts: list[str], levels: list[Any], exact: bool) -> list[Any]:
+    """The trained level that each text stands for, or the text itself if there is none."""
+    found: dict[str, Any] = {str(level): level for level in levels}
+    unknown = [text for text in texts if text not in found]
+    keys = [_as_number] if exact else [folded, _as_number]
+    if {_as_truth(str(level)) for level in levels} == {True, False} and len(levels) == 2:
+        keys.append(_as_truth)
+    for key in keys:
+        if unknown:
+            by_key = {key(str(level)): level for level in reversed(levels)}
+            by_key.pop(None, None)
+            found |= {text: by_key[key(text)] for text in unknown if key(text) in by_key}
+            unknown = [text for text in unknown if text not in found]
+    return [found.get(text, text) for text in texts]
+
+
+def _as_number(text: str) -> Any:
+    parts = re.fullmatch(r"\+?(-?)0*(\d+)(?:[.,](\d*?)0*)?", text)
+    return parts and parts.groups("")
+
+
+def _as_truth(text: str) -> Any:
+    return TRUTHS.get(folded(text))

@@ -1,0 +1,228 @@
+"""Where the table starts among a file's rows, and whether its first row holds names."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise, zip_longest
+
+import pyarrow as pa
+
+from mllab.core.errors import InputError
+from mllab.tables import limits
+from mllab.tables.cells import GAPS, PADDING, Grid
+from mllab.tables.notes import Remark, counted, listed, quoted
+from mllab.tables.options import Options
+
+Record = tuple[int, list[str]]  # line number, cells
+
+HEAD_ROWS = 120
+PROFILED_COLUMNS = 200
+NUMBER = re.compile(
+    r"[-+−(]?[$€£¥￥]? ?-?(\d+([.,'\s]\d{3})*([.,]\d*)?|[.,]\d+|inf)(e[-+]?\d+)?\s?[%€$元)-]?", re.IGNORECASE
+)
+DATE = re.compile(r"\d{1,4}[-/.年 ](\d\d?|[A-Za-z]{3})[-/.月 ]\d{1,4}日?([T ]\d\d?:\d.*)?|\d{4}-\d\d")
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    has_header: bool
+    first_line: int
+    remarks: list[Remark]
+
+    @property
+    def width(self) -> int:
+        return len(self.names)
+
+
+@lru_cache(maxsize=4096)
+def shape_of(cell: str) -> str:
+    cell = cell.strip(PADDING)
+    if cell.lower() in GAPS:
+        return "gap"
+    return "number" if NUMBER.fullmatch(cell) else "date" if DATE.fullmatch(cell) else "word"
+
+
+def find_layout(head: list[Record], options: Options) -> Layout:
+    records = [(line, [cell.strip(PADDING) for cell in cells]) for line, cells in head]
+    records = [(line, cells) for line, cells in records if any(cells)]
+    if not records:
+        raise InputError("The file is empty. Choose a file with a header and rows of data.")
+    lines, rows = [line for line, _ in records], [cells for _, cells in records]
+    width = Counter(len(row) for row in reversed(rows[-max(3, len(rows) // 2) :])).most_common(1)[0][0]
+    valued = _value_columns(rows[len(rows) // 2 :])
+    top = 0 if options.skip_rows is not None else _first_table_row(lines, rows, valued, width)
+    has_header = _is_header(rows[top], rows[top + 1 :], valued) if options.header is None else options.header
+
+    remarks = []
+    if top:
+        text = f"Skipped {counted(top, 'row')} above the table, from {quoted(' '.join(rows[0]))}."
+        remarks.append(Remark(text, "Start at the first row", "skip_rows", 0))
+    if not has_header:
+        if options.header is None:
+            text = "The first row looks like data, so the columns are named column_1, column_2 and so on."
+            remarks.append(Remark(text, "Use the first row as names", "header", True))
+        return Layout([""] * max(width, len(rows[top])), False, lines[top], remarks)
+
+    names, body = rows[top], top + 1
+    if body == len(rows):
+        raise InputError("The file has a header but no rows. Add rows of data below it.")
+    if names[0].startswith("# ") and not re.match("# of ", names[0]):  # as numpy.savetxt writes
+        names = [names[0][2:], *names[1:]]
+    elif names[0] == "#" and len(names) == width + 1:
+        names = names[1:]
+    if options.skip_rows is None and body + 1 < len(rows) and _is_units(rows[body], valued):
+        text = f"Skipped line {lines[body]}, which holds units or labels: {quoted(' '.join(rows[body]))}."
+        remarks.append(Remark(text, "Read it as data", "skip_rows", lines[top] - 1))
+        body += 1
+    if len(names) == width - 1 and _has_row_names(rows[body:], width):
+        names = ["", *names]
+    elif len(rows) - body < 3 and any(len(row) == len(names) for row in rows[body:]):
+        width = len(names)
+    return Layout(names + [""] * (width - len(names)), True, lines[body], remarks)
+
+
+def collect(records: Iterable[Record], layout: Layout, keep_rows: bool) -> Grid:
+    """Gather records of any length into columns."""
+    width = layout.width
+    chunks: list[pa.Array] = []
+    cells: list[str] = []
+    long: list[int] = []
+    short: list[int] = []
+    count = 0
+    for line, row in records:
+        if len(row) != width:
+            if any(cell.strip(PADDING) for cell in row[width:]):
+                long.append(line)
+                continue
+            if len(row) == 1 and (not row[0].strip(PADDING) or row[0].startswith("# ")):
+                continue
+            if any(layout.names[len(row) :]) or (len(row) < width and not layout.has_header):
+                short.append(line)
+            row = row[:width] + [""] * (width - len(row))
+        cells += row
+        count += 1
+        if len(cells) > 1_000_000:
+            limits.check_shape(count, width)
+            chunks.append(pa.array(cells, pa.string()))
+            cells = []
+    chunks.append(pa.array(cells, pa.string()))
+    remarks = list(layout.remarks)
+    if long:
+        problem = f"more than {counted(width, 'field')} (line {listed(long, 20)})"
+        if keep_rows or len(long) > max(count / 4, 1):
+            raise InputError(f"Rows have {problem}. Put quotes around values that hold the separator.")
+        remarks.append(Remark(f"Left out {counted(len(long), 'row')} with {problem}."))
+    if short:
+        problem = f"fewer than {width} fields (line {listed(short, 20)})"
+        remarks.append(Remark(f"Filled {counted(len(short), 'row')} with {problem} with missing cells."))
+    columns = [pa.chunked_array([chunk[i::width] for chunk in chunks]) for i in range(width)]
+    return Grid(layout.names, columns, remarks, {"header": layout.has_header})
+
+
+def _value_columns(rows: list[list[str]]) -> dict[int, str]:
+    """The positions that mostly hold numbers or dates, and which of the two."""
+    valued = {}
+    for position, column in enumerate(zip_longest(*(row[:PROFILED_COLUMNS] for row in rows), fillvalue="")):
+        shapes = Counter(shape for shape in map(shape_of, reversed(column)) if shape != "gap")
+        shape, count = shapes.most_common(1)[0] if shapes else ("word", 0)
+        if shape != "word" and count >= (0.8 if len(rows) > 10 else 0.5) * shapes.total():
+            valued[position] = shape
+    return valued
+
+
+def _misfits(row: list[str], valued: dict[int, str]) -> int:
+    """How many cells of a row are unlike the values below them."""
+    return sum(shape_of(row[i]) not in (shape, "gap") for i, shape in valued.items() if i < len(row))
+
+
+def _first_table_row(lines: list[int], rows: list[list[str]], valued: dict[int, str], width: int) -> int:
+    filled = [sum(map(bool, row)) for row in rows]
+    usual = sorted(filled)[len(rows) * 3 // 4]
+
+    def is_title(i: int) -> bool:
+        if rows[i][0].startswith("#") and (
+            len(rows[i]) not in (width, width + 1) or rows[i + 1][0][:1] == "#" != rows[-1][0][:1]
+        ):
+            return True
+        is_index_header = not rows[i][0] and filled[i] >= usual - 1
+        return filled[i] * 2 <= usual and not is_index_header
+
+    top = next((i for i in range(len(rows) - 1) if not is_title(i)), 0)
+    # Export details and group names can be nearly as full as the row of names that follows them.
+    for i in range(top + 1, min(top + 30, len(rows) - 1)):
+        apart = lines[i] > lines[i - 1] + 1 and lines[i + 1] == lines[i] + 1
+        wordy = _misfits(rows[i], valued) * 2 > len(valued)
+        fuller = len(set(rows[i]) - {""}) - len(set(rows[top]) - {""})
+        if (
+            wordy
+            and not _is_units(rows[i], valued, strict=True)
+            and (fuller > 0 or (apart and fuller == 0 and i < 10))
+        ):
+            top = i
+        elif not valued and fuller > 0 and (len(rows[top]) < width - 1 or apart):
+            top = i
+        elif filled[i] >= usual > 2:
+            break
+    if top and len(rows[top - 1]) == width and not _is_header(rows[top], rows[top + 1 :], valued):
+        # What looked like a title is a header with blank names, or a row with missing cells.
+        return top - (lines[top - 1] + 1 == lines[top])
+    return top
+
+
+def _is_header(row: list[str], below: list[list[str]], valued: dict[int, str]) -> bool:
+    if not below:
+        return sum(shape_of(cell) in ("number", "date") for cell in row) * 4 < len(row)
+    if _misfits(row, valued):
+        return True
+    below = [other for other in below if other != row] or below
+    labels = {
+        i: [other[i] for other in below if i < len(other)]
+        for i, cell in enumerate(row[:PROFILED_COLUMNS])
+        if i not in valued and shape_of(cell) == "word"
+    }
+    recurring = sum(row[i] in column for i, column in labels.items())
+    if not valued:
+        return recurring * 2 <= len(labels) - (recurring > 1)
+    if recurring:
+        return False
+    few_levels = [i for i, column in labels.items() if len(set(column)) * 5 <= len(column)]
+    return bool(few_levels) or len(labels) > 3 * len(valued) or _is_numbered(row, below)
+
+
+def _is_numbered(row: list[str], below: list[list[str]]) -> bool:
+    """Whether a row counts off the columns, by position or by year."""
+
+    def run(cells: list[str]) -> list[int]:
+        numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 5]
+        steps = {after - before for before, after in pairwise(numbers)}
+        whole_row = len(numbers) == sum(shape_of(cell) == "number" for cell in cells)
+        return numbers if whole_row and len(steps) == 1 and 0 not in steps else []
+
+    numbers = run(row)
+    if not numbers or all(run(other) for other in below[:3]):
+        return False
+    whole_below = all(cell.isdecimal() for other in below for cell in other[-len(numbers) :])
+    by_position = numbers[:2] == [0, 1] and (len(numbers) > 2 or not whole_below)
+    return by_position or len(numbers) > 4 or all(1800 < number < 2200 for number in numbers)
+
+
+def _is_units(row: list[str], valued: dict[int, str], strict: bool = False) -> bool:
+    """Whether the row under the header describes the columns. `strict` tells it from a row of names."""
+    words = _misfits(row, valued)
+    if not words or any(shape_of(cell) in ("number", "date") for cell in row):
+        return False
+    bracketed = all(cell[0] in "([（" for cell in row if shape_of(cell) != "gap")
+    only_over_values = all(i in valued or shape_of(cell) == "gap" for i, cell in enumerate(row))
+    if strict:
+        return bracketed
+    distinct_words = len({row[i] for i in valued if i < len(row)})
+    return bracketed or (only_over_values and len(row) > 1) or (words == len(valued) and distinct_words > 1)
+
+
+def _has_row_names(rows: list[list[str]], width: int) -> bool:
+    """R writes no header cell above its row names."""
+    full = all(len(row) == width for row in rows) and any(row[-1] for row in rows)
+    return full and len({row[0] for row in rows}) == len(rows)

@@ -1,0 +1,69 @@
+"""The choices that a person can make about a file, checked."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, get_args
+
+from mllab.core.errors import InputError
+from mllab.core.table import Kind
+from mllab.tables.notes import listed, quoted
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "spaces": " ", "none": "\x1f"}
+DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+
+
+@dataclass
+class Options:
+    """None leaves the choice to the reader."""
+
+    encoding: str | None = None
+    sheet: str | int | None = None
+    separator: str | None = None
+    header: bool | None = None
+    skip_rows: int | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    missing: Any = None
+    exact_labels: bool | None = None
+    kinds: Mapping[str, Kind] | None = None
+
+    def __post_init__(self) -> None:
+        _check("The decimal mark", self.decimal, [".", ","])
+        _check("The date order", self.date_order, list(DATE_ORDERS))
+        if not isinstance(self.header, bool | None):
+            raise InputError("header must be True or False. Use skip_rows to pass over rows above it.")
+        if self.skip_rows is not None and (not isinstance(self.skip_rows, int) or self.skip_rows < 0):
+            raise InputError("The number of rows to skip must be a whole number, 0 or more.")
+        if self.separator == r"\t":
+            self.separator = "tab"
+        if self.separator is not None and (len(str(self.separator)) != 1 or self.separator in '"\r\n'):
+            _check("The separator, unless it is one character,", self.separator, list(SEPARATORS))
+        if not isinstance(self.kinds, Mapping | None):
+            raise InputError('kinds must map columns to kinds, as in {"zip": "category"}.')
+        self.kinds = {str(column): kind for column, kind in (self.kinds or {}).items()} or None
+        for column, kind in (self.kinds or {}).items():
+            _check(f"The kind of {quoted(column)}", kind, list(KINDS))
+        if isinstance(self.missing, Mapping):
+            self.missing = {str(column): _words(words) for column, words in self.missing.items()} or None
+        elif self.missing is not None:
+            self.missing = _words(self.missing) or None
+
+    def given(self) -> dict[str, Any]:
+        return {option: value for option, value in asdict(self).items() if value is not None}
+
+    def stand_ins(self, column: str) -> list[str]:
+        return self.missing.get(column, []) if isinstance(self.missing, dict) else self.missing or []
+
+    def columns_named(self) -> list[str]:
+        return [*(self.kinds or ()), *(self.missing if isinstance(self.missing, dict) else ())]
+
+
+def _check(what: str, value: object, allowed: list[str]) -> None:
+    if value is not None and value not in allowed:
+        raise InputError(f"{what} cannot be {quoted(value)}. Use one of {listed(map(quoted, allowed))}.")
+
+
+def _words(values: Any) -> list[str]:
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    return [str(value).strip() for value in (values if several else [values])]
