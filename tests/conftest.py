@@ -1,9 +1,9 @@
 import os
-from pathlib import Path
+import shutil
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+from tests.browser import QUIET, ROOT, serve
 
 
 def need(found, reason):
@@ -18,3 +18,27 @@ def shared():
     folder = ROOT.parent / "shared"
     need(folder.is_dir(), "needs the real data files in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = need(shutil.which("chromium") or shutil.which("chromium-browser"), "needs Chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(scope="session")
+def server(chromium, tmp_path_factory):
+    with serve(MLLAB_STORE=str(tmp_path_factory.mktemp("store"))) as running:
+        yield running
+
+
+@pytest.fixture
+def page(chromium):
+    """A new visitor."""
+    context = chromium.new_context(viewport={"width": 1280, "height": 2400})
+    context.set_default_timeout(90_000)
+    yield context.new_page()
+    context.close()

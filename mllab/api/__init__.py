@@ -1,0 +1,1 @@
+"""The Python interface. The command line and the app are built on it too."""

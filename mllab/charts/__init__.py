@@ -1,0 +1,1 @@
+"""Altair charts: a DataFrame in, a chart out."""

@@ -1,0 +1,107 @@
+"""`mllab compare`."""
+
+import argparse
+import csv
+import json
+import sys
+from typing import Any
+
+from mllab.cli.reading import add_reading_options, table_from
+from mllab.core.errors import InputError
+from mllab.core.study import TASKS
+
+
+def add_compare(commands: Any) -> None:
+    parser = commands.add_parser("compare", help="compare models on a file")
+    parser.add_argument("task", choices=TASKS, metavar="TASK", help=", ".join(TASKS))
+    parser.add_argument("file", metavar="FILE")
+    option = parser.add_argument
+    option(
+        "--target",
+        "--labels",
+        metavar="COL",
+        help="the column to predict, or to score clusters and maps against",
+    )
+    option(
+        "--features",
+        metavar="A,B",
+        help="default: every usable column; quote a name with a comma: '\"a,b\",c'",
+    )
+    option("--models", metavar="X,Y", help="model ids, each with any parameters: ridge:alpha=1,knn:k=3")
+    option("--rank-by", metavar="METRIC")
+    option("--scaling", choices=("standard", "minmax", "none"))
+    option("--folds", type=int, metavar="N")
+    option("--split", help="shuffled, unshuffled, holdout or leave_one_out")
+    option("--group", metavar="COL", help="keep rows that share this column's value in one fold")
+    option("--time", metavar="COL", help="predict later rows from earlier ones")
+    option("--positive", metavar="CLASS")
+    option("--k", type=int, help="the number of clusters; default: chosen for you")
+    option("--set", action="append", default=[], metavar="NAME=VALUE", help="any other setting of the task")
+    option("--seed", type=int)
+    option("--time-limit", type=float, metavar="SECONDS", help="for each model")
+    option("--json", action="store_true", help="print one JSON object")
+    add_reading_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    from mllab.engine.executors import executor
+
+    executor()  # the workers warm up while the file is read
+    table = table_from(args)
+    from mllab.api.comparison import compare
+
+    plain = (
+        "target",
+        "rank_by",
+        "scaling",
+        "folds",
+        "split",
+        "group",
+        "time",
+        "positive",
+        "k",
+        "seed",
+        "time_limit",
+    )
+    choices = _settings(args.set) | {
+        name: getattr(args, name) for name in plain if getattr(args, name) is not None
+    }
+    if args.features is not None:
+        choices["features"] = [args.features] if args.features in table.kinds else _names(args.features)
+    if args.models is not None:
+        choices["models"] = [
+            (id, _settings(params)) for id, *params in (name.split(":") for name in _names(args.models))
+        ]
+    results = compare(args.task, table, progress=_show_progress if sys.stderr.isatty() else None, **choices)
+    if sys.stderr.isatty():
+        print("\r\033[K", end="", file=sys.stderr)
+    print(_as_json(results) if args.json else results)
+
+
+def _names(text: str) -> list[str]:
+    return next(csv.reader([text], skipinitialspace=True), [])
+
+
+def _settings(pairs: list[str]) -> dict[str, Any]:
+    settings = {}
+    for pair in pairs:
+        name, equals, text = pair.partition("=")
+        if not equals:
+            raise InputError(f"{pair!r} is no setting. Write NAME=VALUE.")
+        try:
+            settings[name] = json.loads(text)
+        except ValueError:
+            settings[name] = text
+    return settings
+
+
+def _show_progress(share: float) -> None:
+    print(f"\rFitting: {share:.0%}", end="", file=sys.stderr, flush=True)
+
+
+def _as_json(results: Any) -> str:
+    board = results.leaderboard.reset_index().replace([float("inf"), float("-inf")], None).astype(object)
+    rows = board.where(board.notna(), None).to_dict("records")
+    found = {"best": results.best, "answer": results.answer, "notes": results.notes, "leaderboard": rows}
+    return json.dumps(found, ensure_ascii=False, indent=1)

@@ -1,0 +1,77 @@
+"""Descriptions of models, their parameters and metrics. Forms, checks and docs follow from them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from mllab.core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Param:
+    """A number within bounds, or one of some choices. A default of None means "chosen for you"."""
+
+    name: str
+    label: str
+    default: Any = None
+    low: float = 0
+    high: float = 0
+    choices: tuple[Any, ...] = ()
+    search: tuple[Any, ...] = ()  # values worth trying, for tuning and for parameter curves
+
+    @property
+    def whole(self) -> bool:
+        return isinstance(self.low, int) and isinstance(self.high, int)
+
+    def check(self, value: Any, owner: str) -> Any:
+        """The value as plain JSON data, if it is allowed."""
+        if value is None:
+            return self.default
+        if self.choices:
+            if isinstance(value, str | Real) and value in self.choices:
+                return self.choices[self.choices.index(value)]
+            allowed = "one of " + ", ".join(map(str, self.choices))
+        else:
+            if isinstance(value, Real) and self.low <= float(value) <= self.high:
+                if not self.whole:
+                    return float(value)
+                if float(value).is_integer():
+                    return int(float(value))
+            allowed = f"a {'whole ' if self.whole else ''}number from {self.low:,} to {self.high:,}"
+        raise InputError(f"{owner}: {self.name} cannot be {value!r}. Give {allowed}.")
+
+
+def resolve(params: Iterable[Param], given: Mapping[str, Any], owner: str) -> dict[str, Any]:
+    """Every parameter's value: the given ones checked, the rest at their defaults."""
+    known = {param.name: param for param in params}
+    for name in given:
+        if name not in known:
+            raise InputError(f"{owner} has no setting {name!r}. It has: {', '.join(known) or 'none'}.")
+    return {name: param.check(given.get(name), owner) for name, param in known.items()}
+
+
+@dataclass(frozen=True)
+class Model:
+    id: str
+    label: str
+    about: str  # one plain line
+    build: Callable[..., Any]  # its task decides what it is called with, besides the parameters
+    params: tuple[Param, ...] = ()
+    default: bool = True  # runs unless the user picks models
+    cost: float = 1  # rough relative fitting time; cheap models run first
+    recipe: str = "scaled"  # how its columns are prepared
+    row_limit: int | None = None  # it is fitted on a seeded sample beyond this
+    shortcut: tuple[int, str] | None = None  # beyond this many rows, it does what the phrase says
+
+
+@dataclass(frozen=True)
+class Metric:
+    id: str
+    label: str
+    about: str
+    higher_is_better: bool = True
+
+
+def by_id(*items: Any) -> dict[str, Any]:
+    return {item.id: item for item in items}

@@ -1,0 +1,29 @@
+"""Small pieces of the sentences that users read."""
+
+import math
+from collections.abc import Sequence
+
+
+def quoted(name: object) -> str:
+    return f"“{' '.join(str(name).splitlines())}”"
+
+
+def listed(names: Sequence[object], most: int = 8) -> str:
+    """“a”, “b” and “c”, cut short when there are many."""
+    shown = [quoted(name) for name in names[:most]]
+    if len(names) > most:
+        shown.append(f"{len(names) - most:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def figure(value: float, digits: int = 3) -> str:
+    """A number to a few significant digits, with no exponent in the everyday range."""
+    if not math.isfinite(value):
+        return "–"
+    if value == 0 or not 1e-4 <= abs(value) < 1e15:
+        return f"{value:.{digits}g}"
+    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"

@@ -1,0 +1,1 @@
+"""Runs trials in worker processes: scheduling, caching, failure and cancelling."""

@@ -1,0 +1,130 @@
+"""A batch of trials on their way through the cache and the executor."""
+
+import math
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from functools import partial
+
+from cachetools import LRUCache
+
+from mllab.core.trial import RUNNING, Outcome, Problem, Trial
+from mllab.engine.executors import executor
+from mllab.engine.job import CANCELLED, Job, timed_out
+from mllab.engine.visitor import current_visitor
+
+CACHE_BYTES = 128 * 2**20
+GRACE = 10.0  # seconds that a visitor may be away, as when their connection drops, before their work stops
+
+# A key covers every cell of its table, so a hit tells nobody anything that their own file would not.
+_cache: LRUCache[str, Outcome] = LRUCache(CACHE_BYTES, getsizeof=lambda outcome: outcome.size + 1000)
+_cache_lock = threading.Lock()
+
+
+def clear_cache() -> None:
+    with _cache_lock:
+        _cache.clear()
+
+
+class Run:
+    """Starts at once, in the order given. One trial that does not end well ends the rest of its entry."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        trials: Sequence[Trial],
+        time_limit: float = math.inf,  # seconds for all the trials of one entry
+        known: dict[str, Outcome] | None = None,  # by trial key
+    ) -> None:
+        self._trials, self._time_limit = trials, time_limit
+        self._keys = [trial.key(problem) for trial in trials]
+        self._visitor, self._executor = current_visitor.get(), executor()
+        self._lock, self._finished = threading.RLock(), threading.Event()
+        self._futures: dict[int, Future[Outcome]] = {}
+        self._spent: dict[str, float] = defaultdict(float)
+        with _cache_lock:
+            self.outcomes = [(known or {}).get(key) or _cache.get(key, RUNNING) for key in self._keys]
+        with self._lock:
+            for index, trial in enumerate(trials):
+                if self.outcomes[index] is RUNNING:
+                    job = Job(problem, trial, self._visitor.id, time_limit)
+                    self._futures[index] = self._executor.submit(job)
+            if not self._futures:
+                self._finished.set()
+                return
+            for index, future in list(self._futures.items()):
+                future.add_done_callback(partial(self._record, index))
+        threading.Thread(target=self._stop_if_abandoned, name="mllab-run", daemon=True).start()
+
+    @property
+    def done(self) -> bool:
+        return self._finished.is_set()
+
+    @property
+    def progress(self) -> float:
+        return 1 - len(self._futures) / max(len(self._trials), 1)
+
+    @property
+    def active(self) -> list[str]:
+        """The entries being fitted now; none while the run waits for its turn."""
+        with self._lock:
+            running = [index for index, future in self._futures.items() if future.running()]
+        return list(dict.fromkeys(self._trials[index].entry.id for index in running))
+
+    def by_entry(self) -> dict[str, list[Outcome]]:
+        grouped = defaultdict(list)
+        for trial, outcome in zip(self._trials, list(self.outcomes), strict=True):
+            grouped[trial.entry.id].append(outcome)
+        return dict(grouped)
+
+    def wait(self, timeout: float = math.inf, tick: Callable[[], None] = lambda: None) -> bool:
+        deadline = time.monotonic() + timeout
+        try:
+            while not self._finished.wait(min(0.1, timeout)) and time.monotonic() < deadline:
+                current_visitor.get().while_waiting()
+                tick()
+        except KeyboardInterrupt:
+            self.cancel()
+            raise
+        return self.done
+
+    def cancel(self) -> None:
+        self._end(lambda trial: True, CANCELLED)
+
+    def _end(self, which: Callable[[Trial], bool], outcome: Outcome) -> None:
+        with self._lock:
+            # The queued go first, so that none of them starts on a core that a stopped fit has freed.
+            for index in sorted(self._futures, key=lambda index: self._futures[index].running()):
+                if which(self._trials[index]):
+                    self.outcomes[index] = outcome
+                    self._executor.stop(self._futures.pop(index))
+            if not self._futures:
+                self._finished.set()
+
+    def _record(self, index: int, future: Future[Outcome]) -> None:
+        outcome, entry = future.result(), self._trials[index].entry.id
+        if outcome.status in ("ok", "skipped") and outcome.size < CACHE_BYTES / 4:
+            with _cache_lock:
+                _cache[self._keys[index]] = outcome
+        with self._lock:
+            if self._futures.pop(index, None) is None:
+                return
+            self.outcomes[index] = outcome
+            self._spent[entry] += outcome.seconds
+            if outcome.status != "ok":
+                self._end(lambda trial: trial.entry.id == entry, Outcome(outcome.status, outcome.reason))
+            elif self._spent[entry] > self._time_limit:
+                reason = timed_out(self._time_limit).reason
+                self._end(lambda trial: trial.entry.id == entry, Outcome("timed_out", reason))
+            elif not self._futures:
+                self._finished.set()
+
+    def _stop_if_abandoned(self) -> None:
+        last_seen = time.monotonic()
+        while not self._finished.wait(1):
+            if self._visitor.present():
+                last_seen = time.monotonic()
+            elif time.monotonic() - last_seen > GRACE:
+                self.cancel()

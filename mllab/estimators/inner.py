@@ -1,0 +1,87 @@
+"""Folds inside the training rows, on which a model makes its own choices.
+
+An estimator whose `fit` takes `inner_folds` (a fold number for each row) leaves `held_out_`: its output
+for the rows of fold 0, from a fit that did not learn from them. Blends are weighed on those.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+from sklearn.utils.validation import has_fit_parameter
+
+INNER_FOLDS = 6
+ENOUGH_TO_JUDGE = 150  # held-out rows on which one choice can be told from another
+
+
+def deal(units: np.ndarray, count: int, seed: int | None, classes: np.ndarray | None = None) -> np.ndarray:
+    """A fold for each row: units stay whole, and folds get like shares of the rows and of each class.
+
+    With no seed, each fold is a run of neighbouring units.
+    """
+    _, first, unit_of_row, sizes = np.unique(
+        units, return_index=True, return_inverse=True, return_counts=True
+    )
+    strata = np.zeros(len(sizes), int)
+    if classes is not None:  # a unit counts as its rarest class, which most needs spreading
+        rarity = np.argsort(np.argsort(np.bincount(classes), kind="stable"))[classes]
+        strata = rarity[first]
+        np.minimum.at(strata, unit_of_row, rarity)
+    fold = np.empty(len(sizes), int)
+    if seed is None:
+        for stratum in np.unique(strata):
+            members = np.flatnonzero(strata == stratum)
+            fold[members] = np.arange(len(members)) * count // len(members)
+    else:
+        size_band = np.log2(sizes).astype(int)
+        order = np.lexsort((np.random.default_rng(seed).permutation(len(sizes)), -size_band, strata))
+        fold[order] = np.arange(len(sizes)) % count
+    return fold[unit_of_row]
+
+
+def folds_or_default(inner_folds: np.ndarray | None, y: np.ndarray, classify: bool) -> np.ndarray:
+    if inner_folds is not None:
+        return np.asarray(inner_folds)
+    return deal(np.arange(len(y)), INNER_FOLDS, 0, np.unique(y, return_inverse=True)[1] if classify else None)
+
+
+def inner_splits(folds: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """(learn, check) positions, from fold 0 on, until enough rows have been checked."""
+    checked = 0
+    for fold in np.unique(folds):
+        if checked >= ENOUGH_TO_JUDGE or (folds == fold).all():
+            return
+        check = np.flatnonzero(folds == fold)
+        checked += len(check)
+        yield np.flatnonzero(folds != fold), check
+
+
+def output(model: Any, X: Any, classes: np.ndarray | None = None) -> np.ndarray:
+    """Predictions, or a probability for each of `classes`, even those that the model never saw."""
+    if classes is None:
+        return np.asarray(model.predict(X), float).ravel()
+    probabilities = np.zeros((X.shape[0], len(classes)))
+    probabilities[:, np.searchsorted(classes, model.classes_)] = model.predict_proba(X)
+    # A class that was given no chance at all would make the log loss infinite.
+    probabilities = np.maximum(probabilities, 1e-6)
+    return probabilities / probabilities.sum(axis=1, keepdims=True)
+
+
+def fit_on(model: Any, X: Any, y: np.ndarray, inner_folds: np.ndarray) -> Any:
+    """Fit any estimator, handing it the inner folds if it takes them."""
+    if not has_fit_parameter(model, "inner_folds"):
+        return model.fit(X, y)
+    folds = np.unique(inner_folds, return_inverse=True)[1]
+    return model.fit(X, y, inner_folds=folds)
+
+
+def classes_of(model: Any, y: np.ndarray) -> np.ndarray | None:
+    return np.unique(y) if is_classifier(model) else None
+
+
+def total_loss(y: np.ndarray, predicted: np.ndarray, classes: np.ndarray | None) -> float:
+    """Squared error, or log loss for classes."""
+    if classes is None:
+        return float(np.sum((y - predicted) ** 2))
+    return float(-np.log(predicted[np.arange(len(y)), np.searchsorted(classes, y)]).sum())

@@ -1,0 +1,40 @@
+"""Approximate kernel features, for tables too large for an exact support vector machine."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.kernel_approximation import Nystroem
+
+
+class Landmarks(TransformerMixin, BaseEstimator):
+    """Nyström features whose `gamma` defaults to that of scikit-learn's SVMs."""
+
+    def __init__(
+        self,
+        kernel: str = "rbf",
+        gamma: float | None = None,
+        degree: int = 3,
+        count: int = 250,
+        seed: int = 0,
+    ):
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.count = count
+        self.seed = seed
+
+    def fit(self, X: np.ndarray, y: Any = None) -> Self:
+        gamma = self.gamma or 1 / (X.shape[1] * X.var() or 1)
+        self.map_ = Nystroem(
+            self.kernel,
+            gamma=gamma,
+            coef0=1,
+            degree=self.degree,
+            n_components=min(self.count, len(X)),
+            random_state=self.seed,
+        ).fit(X)
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return self.map_.transform(X)

@@ -1,0 +1,127 @@
+"""Estimators made of other estimators."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.metaestimators import available_if
+
+from mllab.estimators.inner import INNER_FOLDS, classes_of, fit_on, folds_or_default, output
+
+
+def _classifies(model: Any) -> bool:
+    return get_tags(model).estimator_type == "classifier"
+
+
+class Composite(BaseEstimator):
+    """A regressor or a classifier, whichever its parts are."""
+
+    classes_: np.ndarray | None
+
+    def _part(self) -> Any:
+        raise NotImplementedError
+
+    def _output(self, X: Any) -> np.ndarray:
+        raise NotImplementedError
+
+    def __sklearn_tags__(self) -> Tags:
+        return get_tags(self._part())
+
+    def predict(self, X: Any) -> np.ndarray:
+        found = self._output(X)
+        return found if self.classes_ is None else self.classes_[found.argmax(axis=1)]
+
+    @available_if(_classifies)
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._output(X)
+
+
+def training_sample(inner_folds: np.ndarray, seed: int) -> np.ndarray:
+    """All positions in a seeded order, inner fold 0 last: the first are rows that every model learns from."""
+    shuffled = np.random.default_rng(seed).permutation(len(inner_folds))
+    return shuffled[np.argsort(inner_folds[shuffled] == 0, kind="stable")]
+
+
+class OnSample(Composite):
+    """Fits on a seeded sample of `rows` rows, in which every class has a place."""
+
+    def __init__(self, estimator: Any, rows: int, seed: int = 0):
+        self.estimator = estimator
+        self.rows = rows
+        self.seed = seed
+
+    def fit(self, X: Any, y: np.ndarray, inner_folds: np.ndarray | None = None) -> Self:
+        self.classes_ = classes_of(self, y)
+        folds = folds_or_default(inner_folds, y, self.classes_ is not None)
+        shuffled = training_sample(folds, self.seed)
+        shuffled = shuffled[folds[shuffled] > 0] if folds.any() else shuffled
+        firsts = shuffled[np.unique(y[shuffled], return_index=True)[1]] if _classifies(self) else shuffled[:0]
+        rows = np.union1d(shuffled[: self.rows], firsts)
+        self.estimator_ = fit_on(clone(self.estimator), X[rows], y[rows], (folds[rows] - 1) % INNER_FOLDS)
+        self.held_out_ = self._output(X[folds == 0])
+        return self
+
+    def _part(self) -> Any:
+        return self.estimator
+
+    def _output(self, X: Any) -> np.ndarray:
+        return output(self.estimator_, X, self.classes_)
+
+
+class Blend(Composite):
+    """A weighted average of the predictions, or the probabilities, of its members."""
+
+    def __init__(self, members: list[Any], weights: list[float]):
+        self.members = members
+        self.weights = weights
+
+    def fit(self, X: Any, y: np.ndarray) -> Self:
+        return self.adopt([clone(member).fit(X, y) for member in self.members], classes_of(self, y))
+
+    def adopt(self, fitted: list[Any], classes: np.ndarray | None) -> Self:
+        """Take members that were fitted elsewhere."""
+        self.members_, self.classes_ = fitted, classes
+        return self
+
+    def _part(self) -> Any:
+        return self.members[0]
+
+    def _output(self, X: Any) -> np.ndarray:
+        outputs = [output(member, X, self.classes_) for member in self.members_]
+        return np.average(outputs, axis=0, weights=self.weights)
+
+
+class Labelled(Composite):
+    """Gives a classifier of the codes 0, 1, 2... its labels, and optionally a threshold for one of two."""
+
+    def __init__(self, estimator: Any, labels: list[Any], positive: int = 1, threshold: float | None = None):
+        self.estimator = estimator
+        self.labels = labels
+        self.positive = positive
+        self.threshold = threshold
+
+    def fit(self, X: Any, y: Any) -> Self:
+        codes = {str(label): code for code, label in enumerate(self.labels)}
+        return self.adopt(clone(self.estimator).fit(X, np.array([codes[str(label)] for label in y])))
+
+    def adopt(self, fitted: Any) -> Self:
+        self.estimator_ = fitted
+        self.classes_ = np.array(self.labels, dtype=object if isinstance(self.labels[0], str) else None)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.decide(self._output(X))
+
+    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        assert self.classes_ is not None
+        if self.threshold is None:
+            return self.classes_[probabilities.argmax(axis=1)]
+        chosen = probabilities[:, self.positive] >= self.threshold
+        return self.classes_[np.where(chosen, self.positive, 1 - self.positive)]
+
+    def _part(self) -> Any:
+        return self.estimator
+
+    def _output(self, X: Any) -> np.ndarray:
+        return output(self.estimator_, X, np.arange(len(self.labels)))

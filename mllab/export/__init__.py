@@ -1,0 +1,1 @@
+"""Things to take home: tables, reports, scripts and saved models."""

@@ -1,0 +1,46 @@
+"""Regression: predict a number."""
+
+import numpy as np
+import pandas as pd
+
+from mllab.core.errors import InputError
+from mllab.core.table import Table
+from mllab.core.wording import figure, listed, quoted
+from mllab.tasks.supervised.metrics import REGRESSION_METRICS
+from mllab.tasks.supervised.regressors import REGRESSORS
+from mllab.tasks.supervised.task import SupervisedTask, Target
+
+
+class Regression(SupervisedTask):
+    id = "regression"
+    title = "Regression"
+    models = REGRESSORS
+    metrics = REGRESSION_METRICS
+
+    def targets(self, table: Table) -> list[str]:
+        return [name for name in table.kinds if table.frame[name].dtype.kind in "iuf"]
+
+    def default_target(self, table: Table) -> str | None:
+        usable = [name for name in self.targets(table) if name not in table.unusable]
+        varied = (name for name in reversed(usable) if table.frame[name].nunique() > 2)
+        return next(varied, usable[-1] if usable else None)
+
+    def read_target(self, values: pd.Series) -> Target:
+        name = quoted(values.name)
+        if values.dtype.kind not in "iuf":
+            examples = listed(list(values.dropna().unique()[:3]))
+            raise InputError(
+                f"Regression predicts numbers, but {name} holds values such as {examples}. "
+                "Use classification, choose another target, or change the column's kind to number."
+            )
+        if values.nunique() < 2:
+            raise InputError(f"{name} has the same value in every row, so there is nothing to predict.")
+        return Target(np.ones(len(values), bool), values.to_numpy(float), [], [])
+
+    def in_plain_terms(self, best: pd.Series, baseline: pd.Series) -> str:
+        return (
+            f"It is off by {figure(best['mae'])} on average and explains {best['r2']:.1%} of the variation."
+        )
+
+
+TASK = Regression()

@@ -1,0 +1,187 @@
+"""The catalogue of classifiers, simplest first."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression, Perceptron, RidgeClassifier
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC, LinearSVC
+
+from mllab.core.catalogue import Model, Param, by_id
+from mllab.estimators.best_of import BestOf
+from mllab.estimators.kernels import Landmarks
+from mllab.estimators.neighbours import KdeBayes
+from mllab.tasks.supervised import parts
+from mllab.tasks.supervised.parts import GAMMA, KNOTS, C, chosen
+from mllab.tasks.supervised.problem import Shape
+
+SCHEMES = {
+    "multinomial": lambda model: model,
+    "one_vs_rest": OneVsRestClassifier,
+    "one_vs_one": OneVsOneClassifier,
+}
+FREEDOMS = (0.03, 0.3, 3.0, 30.0)
+
+
+def _logistic(shape: Shape, penalty: str, C: float | None, multiclass: str) -> Any:
+    def make(C: float) -> Any:
+        if penalty == "none":
+            return SCHEMES[multiclass](LogisticRegression(C=np.inf, tol=1e-9, max_iter=2000))
+        lasso = {"l1_ratio": 1, "solver": "saga", "random_state": shape.seed} if penalty == "l1" else {}
+        return SCHEMES[multiclass](LogisticRegression(C=C, max_iter=200, **lasso))
+
+    return chosen(np.inf if penalty == "none" else C, FREEDOMS, make, scores=multiclass == "one_vs_one")
+
+
+def _splines(shape: Shape, knots: int | None, C: float | None) -> Any:
+    head = chosen(C, FREEDOMS[1:], lambda C: LogisticRegression(C=C, max_iter=60, tol=1e-3))
+    return make_pipeline(parts.splines(shape, knots), head)
+
+
+def _linear_svm(shape: Shape, C: float | None) -> Any:
+    return chosen(
+        C, (0.01, 0.1, 1.0), lambda C: LinearSVC(C=C, tol=1e-3, random_state=shape.seed), scores=True
+    )
+
+
+def _svm(
+    shape: Shape, kernel: str, C: float | None, gamma: float | None, variance: float | None = None
+) -> Any:
+    before = [PCA(variance, svd_solver="full")] if variance else []
+    if shape.rows > parts.EXACT_KERNEL_ROWS:
+        before.append(Landmarks(kernel, gamma, seed=shape.seed))
+        head = chosen(C, (0.3, 3.0, 30.0), lambda C: RidgeClassifier(alpha=1 / (2 * C)), scores=True)
+    else:
+        exact = partial(SVC, kernel=kernel, gamma=gamma or "scale", coef0=1, max_iter=200_000)
+        head = chosen(C, (1.0, 10.0), lambda C: exact(C=C), scores=True)
+    return make_pipeline(*before, head) if before else head
+
+
+CLASSIFIERS = by_id(
+    Model(
+        "baseline",
+        "Baseline",
+        "Always gives the commonest class: the score to beat.",
+        lambda _: DummyClassifier(),
+        cost=0,
+    ),
+    Model(
+        "logistic",
+        "Logistic regression",
+        "Weighs up the columns into a probability for each class.",
+        _logistic,
+        (
+            Param("penalty", "Penalty", "l2", choices=("l2", "l1", "none")),
+            C,
+            Param("multiclass", "With many classes", "multinomial", choices=tuple(SCHEMES)),
+        ),
+        cost=3,
+        recipe="sparse",
+        row_limit=100_000,
+    ),
+    Model(
+        "perceptron",
+        "Perceptron",
+        "Moves a straight boundary each time it gets a row wrong.",
+        lambda shape, passes: BestOf([Perceptron(max_iter=passes, random_state=shape.seed)]),
+        (Param("passes", "Most passes over the rows", 100, 1, 10_000, search=(1, 3, 10, 100)),),
+        default=False,
+        cost=2,
+        recipe="sparse",
+        row_limit=100_000,
+    ),
+    Model(
+        "gaussian_nb",
+        "Gaussian naive Bayes",
+        "Treats each column as a separate bell-shaped clue.",
+        lambda _, smoothing: GaussianNB(var_smoothing=smoothing),
+        (
+            Param(
+                "smoothing", "Added variance", 1e-9, 1e-12, 10.0, search=(1e-9, 1e-4, 0.001, 0.01, 0.1, 1.0)
+            ),
+        ),
+    ),
+    Model(
+        "multinomial_nb",
+        "Naive Bayes on words",
+        "Judges a text column by its words, weighted by TF-IDF.",
+        lambda _, alpha: chosen(alpha, (1.0, 0.3, 0.1, 0.03, 0.01), lambda alpha: MultinomialNB(alpha=alpha)),
+        (Param("alpha", "Smoothing (alpha)", None, 1e-6, 100.0, search=(0.003, 0.01, 0.03, 0.1, 0.3, 1.0)),),
+        default=False,
+        cost=2,
+        recipe="words",
+    ),
+    Model(
+        "linear_svm",
+        "Linear SVM",
+        "The straight boundary with the widest margin between classes.",
+        _linear_svm,
+        (C,),
+        cost=4,
+        recipe="sparse",
+        row_limit=20_000,
+    ),
+    Model(
+        "splines",
+        "Splines",
+        "Logistic regression with a smooth curve for each of the most telling columns.",
+        _splines,
+        (KNOTS, C),
+        cost=6,
+        row_limit=20_000,
+    ),
+    parts.TREE,
+    parts.NEIGHBOURS,
+    Model(
+        "kde_bayes",
+        "KDE Bayes",
+        "Maps where each class is dense, and picks the densest.",
+        lambda _, bandwidth: KdeBayes(bandwidth),
+        (Param("bandwidth", "Bandwidth", None, 1e-6, 1e9, search=(0.1, 0.2, 0.4, 0.7, 1.0, 2.0, 4.0, 8.0)),),
+        default=False,
+        cost=12,
+        row_limit=3000,
+    ),
+    Model(
+        "kernel_svm",
+        "Kernel SVM",
+        "A widest-margin boundary that can curve.",
+        _svm,
+        (Param("kernel", "Kernel", "rbf", choices=("rbf", "poly")), C, GAMMA),
+        cost=10,
+        row_limit=20_000,
+        shortcut=parts.KERNEL_SHORTCUT,
+    ),
+    Model(
+        "pca_svm",
+        "PCA, then SVM",
+        "Boils the columns down to their main directions, then fits a kernel SVM.",
+        partial(_svm, kernel="rbf"),
+        (
+            Param("variance", "Share of variance kept", 0.9, 0.05, 0.999, search=(0.5, 0.7, 0.8, 0.9, 0.99)),
+            C,
+            GAMMA,
+        ),
+        default=False,
+        cost=11,
+        row_limit=20_000,
+        shortcut=parts.KERNEL_SHORTCUT,
+    ),
+    Model(
+        "bagged_trees",
+        "Bagged trees",
+        "A vote among trees, each grown on a resample of the rows.",
+        partial(parts.forest, column_share=1.0),
+        (parts.TREES, parts.DEPTH, parts.LEAF_ROWS),
+        default=False,
+        cost=30,
+        recipe="trees",
+        shortcut=parts.FOREST_SHORTCUT,
+    ),
+    *parts.ENSEMBLES,
+)

@@ -1,0 +1,173 @@
+"""What a worker does with one model on one fold."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import sklearn
+from cachetools import LRUCache
+from sklearn.base import clone, is_classifier
+from sklearn.ensemble import BaseEnsemble
+from sklearn.pipeline import Pipeline
+
+import mllab.tasks.supervised.parts  # noqa: F401 (loads the estimators while the worker warms up)
+from mllab.core.catalogue import Model
+from mllab.core.study import OWN_MODEL, Entry
+from mllab.core.trial import Unsuitable
+from mllab.estimators.best_of import BestOf
+from mllab.estimators.inner import fit_on, output
+from mllab.estimators.wrappers import OnSample, training_sample
+from mllab.tasks.preparation import category_positions, preparer
+from mllab.tasks.registry import task_named
+from mllab.tasks.supervised.problem import Shape, SupervisedProblem
+
+PREPARED_BYTES = 200 * 2**20
+TRAINING_ROWS_SCORED = 500  # in each fold
+BATCH = 20_000  # rows predicted at a time, since some models widen them a lot
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """One fold under one recipe."""
+
+    preparer: Any
+    X: Any
+    y: np.ndarray
+    inner: np.ndarray
+    X_test: Any
+
+    @property
+    def size(self) -> int:
+        arrays = [self.X, self.X_test, self.y, self.inner]
+        return sum(a.nbytes if isinstance(a, np.ndarray) else 2 * a.data.nbytes for a in arrays) + 50_000
+
+
+_prepared: WeakKeyDictionary[SupervisedProblem, LRUCache[Any, Prepared]] = WeakKeyDictionary()
+
+
+def unfitted_preparer(problem: SupervisedProblem, recipe: str) -> Any:
+    kind = {0: "continuous", 2: "binary"}.get(len(problem.labels), "multiclass")
+    return preparer(problem.encoder, recipe, problem.study.scaling, problem.study.seed, kind)
+
+
+def prepare(problem: SupervisedProblem, recipe: str, fold: int | None, share: float = 1.0) -> Prepared:
+    """Every model with this recipe shares the result. `share` thins the training rows, for learning curves."""
+    recipe = "scaled" if recipe == "sparse" and not problem.encoder.texts else recipe
+    cache = _prepared.setdefault(problem, LRUCache(PREPARED_BYTES, getsizeof=lambda kept: kept.size))
+    if (found := cache.get((recipe, fold, share))) is None:
+        seed, train = problem.study.seed, problem.folds.train(fold)
+        if share < 1:
+            train = np.sort(np.random.default_rng(seed).permutation(train)[: round(share * len(train))])
+        y, steps = problem.y[train], unfitted_preparer(problem, recipe)
+        X = steps.fit_transform(problem.X[train], y)
+        X_test = X[:0] if fold is None else steps.transform(problem.X[problem.folds.test(fold)])
+        found = Prepared(steps, X, y, problem.folds.inner(train, seed, y if problem.labels else None), X_test)
+        if found.size < PREPARED_BYTES:
+            cache[recipe, fold, share] = found
+    return found
+
+
+def candidates(model: Model, entry: Entry, seed: int) -> list[dict[str, Any]]:
+    """The entry's own parameters, then the first of a seeded order of others."""
+    searched = {param.name: param.search for param in model.params if param.search}
+    others = [
+        entry.params | dict(zip(searched, values, strict=True)) for values in product(*searched.values())
+    ]
+    order = np.random.default_rng(seed).permutation(len(others))
+    return [entry.params, *[others[n] for n in order if others[n] != entry.params][: entry.search]]
+
+
+def unfitted_model(problem: SupervisedProblem, entry: Entry, final: bool = False) -> Any:
+    if entry.model == OWN_MODEL:
+        own = clone(entry.estimator)
+        if is_classifier(own) != bool(problem.labels):
+            raise Unsuitable(f"It is not a scikit-learn {'classifier' if problem.labels else 'regressor'}.")
+        return BestOf([own]) if problem.labels and not hasattr(own, "predict_proba") else own
+    model, encoder, seed = task_named(problem.study.task).model(entry), problem.encoder, problem.study.seed
+    shape = Shape(
+        *problem.X.shape, len(problem.labels), category_positions(encoder), bool(encoder.texts), seed
+    )
+    built = [model.build(replace(shape, final=final), **params) for params in candidates(model, entry, seed)]
+    estimator = BestOf(built, in_order=False) if entry.search else built[0]
+    return OnSample(estimator, model.row_limit, seed) if is_sampled(model, len(problem.y)) else estimator
+
+
+def is_sampled(model: Model, rows: int) -> bool:
+    # Below this, a fold's training rows hardly exceed the limit.
+    return model.row_limit is not None and rows > 1.6 * model.row_limit
+
+
+def fit(
+    problem: SupervisedProblem, entry: Entry, fold: int | None, share: float = 1.0
+) -> tuple[Any, Prepared]:
+    model = unfitted_model(problem, entry, final=fold is None)
+    data = prepare(problem, task_named(problem.study.task).model(entry).recipe, fold, share)
+    if problem.labels and data.y.min() == data.y.max():
+        raise Unsuitable("The training rows of a fold hold one class only. Use more rows or another split.")
+    # A user's estimator might scale or sort its input in place.
+    X = data.X.copy() if entry.model == OWN_MODEL else data.X
+    return fit_on(model, X, data.y, data.inner), data
+
+
+def outputs(problem: SupervisedProblem, model: Any, X: Any) -> np.ndarray:
+    batches = [
+        output(model, X[start : start + BATCH].copy(), problem.classes)
+        for start in range(0, X.shape[0], BATCH)
+    ]
+    found = np.concatenate(batches)
+    if not np.isfinite(found).all():
+        raise ValueError("It predicted values that are not numbers.")
+    return found.astype(np.float32) if problem.labels else found
+
+
+def score(problem: SupervisedProblem, entry: Entry, fold: int, share: float = 1.0) -> dict[str, Any]:
+    """Outputs for the fold's test rows, for some of its training rows, and for its inner fold 0."""
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=entry.model != OWN_MODEL):
+        model, data = fit(problem, entry, fold, share)
+        seen = training_sample(data.inner, problem.study.seed)[:TRAINING_ROWS_SCORED]
+        values = {
+            "test": outputs(problem, model, data.X_test),
+            "train": outputs(problem, model, data.X[seen]),
+            "train_truth": data.y[seen],
+        }
+        if share == 1 and (held_out := _inner_output(problem, model, data)) is not None:
+            truth = data.y[data.inner == 0]
+            values["inner_errors"] = errors(held_out, truth)
+    return values
+
+
+def errors(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    return found - (truth if found.ndim == 1 else np.eye(found.shape[1], dtype=np.float32)[truth])
+
+
+def _inner_output(problem: SupervisedProblem, model: Any, data: Prepared) -> np.ndarray | None:
+    """What the model says of inner fold 0 without having learnt from it, by a second fit if need be."""
+    check = data.inner == 0
+    if (held_out := getattr(model, "held_out_", None)) is not None and check.sum() == len(held_out):
+        if not problem.labels:
+            return held_out
+        filled = np.zeros((len(held_out), len(problem.labels)), np.float32)
+        filled[:, model.classes_] = held_out
+        return filled
+    rehearsal = clone(model)
+    if isinstance(model, BaseEnsemble) and hasattr(model, "bootstrap"):
+        rehearsal.set_params(n_estimators=-(-model.n_estimators // 3))  # enough to show what it is worth
+    try:
+        fit_on(rehearsal, data.X[~check], data.y[~check], data.inner[~check])
+        return outputs(problem, rehearsal, data.X[check])
+    except ValueError:  # too few rows are left; the blend does without this model
+        return None
+
+
+def fitted_pipeline(problem: SupervisedProblem, entry: Entry) -> dict[str, Any]:
+    """The model fitted on all rows, behind its preparation."""
+    model, data = fit(problem, entry, None)
+    return {"pipeline": Pipeline([("prepare", data.preparer), ("model", model)])}
+
+
+def probe(problem: SupervisedProblem, entry: Entry, fold: int | None, X: np.ndarray) -> dict[str, Any]:
+    """Outputs for any encoded rows, from the model of one fold or of all rows."""
+    model, data = fit(problem, entry, fold)
+    return {"output": outputs(problem, model, data.preparer.transform(X))}

@@ -1,0 +1,54 @@
+"""Encoded rows with their target and folds."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from mllab.core.errors import InputError
+from mllab.core.trial import Problem
+from mllab.core.wording import listed, quoted
+from mllab.estimators.encoding import ColumnEncoder
+from mllab.tasks.folds import Folds
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a catalogue entry may know when it builds its estimator. None of it depends on a fold."""
+
+    rows: int
+    columns: int
+    classes: int  # none in regression
+    categories: tuple[int, ...]  # where the "trees" recipe puts category codes
+    text: bool
+    seed: int
+    final: bool = False  # this fit is the one that will predict new rows
+
+
+@dataclass(frozen=True)
+class Leak:
+    columns: tuple[str, ...]
+    note: str
+
+
+@dataclass(frozen=True, eq=False)
+class SupervisedProblem(Problem):
+    encoder: ColumnEncoder
+    X: np.ndarray
+    y: np.ndarray  # numbers, or positions in `labels`
+    labels: list[Any]  # empty in regression
+    folds: Folds
+    leaks: list[Leak] = field(default_factory=list)
+
+    @property
+    def classes(self) -> np.ndarray | None:
+        return np.arange(len(self.labels)) if self.labels else None
+
+    def positive(self, label: str | None) -> int | None:
+        """The code of the positive class: the one named, or the rarer of two. More classes have none."""
+        names = [str(name) for name in self.labels]
+        if label is None:
+            return int(self.y.mean() <= 0.5) if len(names) == 2 else None
+        if label not in names:
+            raise InputError(f"There is no class {quoted(label)}. Choose from {listed(names) or 'none'}.")
+        return names.index(label)

@@ -1,0 +1,238 @@
+"""The catalogue of regressors, simplest first."""
+
+from functools import partial
+from math import comb
+from typing import Any
+
+import numpy as np
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import Lasso, LassoCV, LinearRegression, Ridge, RidgeCV, TweedieRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MaxAbsScaler, PolynomialFeatures, StandardScaler
+from sklearn.svm import SVR, LinearSVR
+
+from mllab.core.catalogue import Model, Param, by_id
+from mllab.estimators.bases import Expanded, GaussianBumps, RadialUnits
+from mllab.estimators.best_of import BestOf
+from mllab.estimators.descent import GradientDescentRegressor
+from mllab.estimators.kernels import Landmarks
+from mllab.tasks.supervised import parts
+from mllab.tasks.supervised.parts import GAMMA, KNOTS, C, chosen
+from mllab.tasks.supervised.problem import Shape
+
+ALPHA = Param(
+    "alpha", "Penalty (alpha)", None, 0.0, 1e9, search=(1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0, 100.0, 1e3, 1e4)
+)
+EPSILON = Param("epsilon", "Tolerated error, in target SDs", 0.1, 0.0, 10.0)
+PENALTIES = tuple(10.0**power for power in range(-6, 6))
+MOST_TERMS = 250  # of a polynomial
+
+
+def _penalised(alpha: float | None) -> Any:
+    if alpha is None:
+        return RidgeCV(alphas=PENALTIES)
+    return Ridge(alpha=alpha) if alpha else LinearRegression()
+
+
+def _scaled_target(regressor: Any, scaler: Any = None) -> Any:
+    return TransformedTargetRegressor(regressor, transformer=scaler or StandardScaler(), check_inverse=False)
+
+
+def _ridge(shape: Shape, alpha: float | None) -> Any:
+    # Exact leave-one-out is too dear with a column for each word.
+    return (
+        chosen(alpha, (30.0, 3.0, 0.3), lambda value: Ridge(alpha=value)) if shape.text else _penalised(alpha)
+    )
+
+
+def _lasso(shape: Shape, alpha: float | None) -> Any:
+    if alpha is not None:
+        return Lasso(alpha=alpha, max_iter=5000) if alpha else LinearRegression()
+    return LassoCV(alphas=12, eps=0.003 if shape.rows > shape.columns else 0.03, cv=3, tol=1e-3, max_iter=300)
+
+
+def _polynomial(shape: Shape, degree: int | None, alpha: float | None) -> Any:
+    def of_degree(degree: int) -> Any:
+        most = max(count for count in range(1, 30) if comb(count + degree, degree) <= MOST_TERMS)
+        terms = Expanded(PolynomialFeatures(degree, include_bias=False), most)
+        return make_pipeline(terms, StandardScaler(), _penalised(alpha))
+
+    affordable = min(MOST_TERMS, shape.rows / 2)
+    higher = [degree for degree in range(3, 10) if comb(shape.columns + degree, degree) <= affordable]
+    return (
+        BestOf(list(map(of_degree, [2, *higher])), in_order=False)
+        if higher and not degree
+        else of_degree(degree or 2)
+    )
+
+
+def _glm(shape: Shape, family: str, alpha: float) -> Any:
+    power = {"poisson": 1, "gamma": 2, "normal": 0}[family]
+    model = TweedieRegressor(power=power, link="log", alpha=alpha, max_iter=500, tol=1e-7)
+    return _scaled_target(model, MaxAbsScaler())
+
+
+def _linear_svr(shape: Shape, C: float | None, epsilon: float) -> Any:
+    def make(C: float) -> Any:
+        return _scaled_target(LinearSVR(C=C, epsilon=epsilon, max_iter=300, random_state=shape.seed))
+
+    return chosen(C, (0.01, 0.1, 1.0), make)
+
+
+def _svr(
+    shape: Shape, kernel: str, C: float | None, gamma: float | None, epsilon: float, degree: int = 3
+) -> Any:
+    if shape.rows > parts.EXACT_KERNEL_ROWS:
+        return make_pipeline(Landmarks(kernel, gamma, degree, seed=shape.seed), _penalised(C and 1 / (2 * C)))
+
+    def make(C: float) -> Any:
+        shared = {"degree": degree, "gamma": gamma or "scale", "coef0": 1, "max_iter": 200_000}
+        return _scaled_target(SVR(kernel=kernel, C=C, epsilon=epsilon, **shared))
+
+    return chosen(C, (0.3, 3.0, 30.0) if kernel == "rbf" else (0.03, 0.3, 3.0), make)
+
+
+REGRESSORS = by_id(
+    Model(
+        "baseline",
+        "Baseline",
+        "Always predicts the average: the score to beat.",
+        lambda _: DummyRegressor(),
+        cost=0,
+    ),
+    Model(
+        "linear",
+        "Least squares",
+        "The straight line or plane closest to the rows.",
+        lambda _: LinearRegression(),
+    ),
+    Model(
+        "gradient_descent",
+        "Gradient descent",
+        "Finds the least-squares line by small steps downhill.",
+        lambda _, learning_rate, steps: GradientDescentRegressor(learning_rate, steps),
+        (
+            Param("learning_rate", "Learning rate", None, 1e-9, 100.0, search=(0.001, 0.01, 0.03, 0.1, 0.3)),
+            Param("steps", "Most steps", 5000, 1, 1_000_000),
+        ),
+        default=False,
+        cost=3,
+    ),
+    Model(
+        "ridge",
+        "Ridge",
+        "A line whose coefficients are kept small.",
+        _ridge,
+        (ALPHA,),
+        cost=2,
+        recipe="sparse",
+    ),
+    Model(
+        "lasso",
+        "Lasso",
+        "A line that drops the columns it can do without.",
+        _lasso,
+        (ALPHA,),
+        cost=3,
+        row_limit=200_000,
+    ),
+    Model(
+        "glm",
+        "Log-link GLM",
+        "Each column multiplies the prediction; for counts and amounts above zero.",
+        _glm,
+        (
+            Param("family", "Errors", "poisson", choices=("poisson", "gamma", "normal")),
+            Param("alpha", "Penalty (alpha)", 1e-5, 0.0, 1e3, search=(1e-5, 1e-4, 1e-3, 0.01, 0.1)),
+        ),
+        default=False,
+        cost=6,
+        row_limit=100_000,
+    ),
+    Model(
+        "svr_linear",
+        "SVR, linear",
+        "A line that ignores small errors and is little moved by large ones.",
+        _linear_svr,
+        (C, EPSILON),
+        default=False,
+        cost=8,
+        row_limit=20_000,
+    ),
+    Model(
+        "polynomial",
+        "Polynomial",
+        "Least squares on powers and products of the most telling columns.",
+        _polynomial,
+        (Param("degree", "Degree", None, 1, 20, search=(1, 2, 3, 4, 5, 7, 9, 12)), ALPHA),
+        default=False,
+        cost=7,
+        row_limit=20_000,
+    ),
+    Model(
+        "splines",
+        "Splines",
+        "Adds up a smooth curve for each of the most telling columns.",
+        lambda shape, knots, alpha: make_pipeline(parts.splines(shape, knots), _penalised(alpha)),
+        (KNOTS, ALPHA),
+        cost=6,
+        row_limit=20_000,
+    ),
+    Model(
+        "gaussian_basis",
+        "Gaussian basis",
+        "Adds up evenly spaced bell curves along each column.",
+        lambda _, count, width, alpha: make_pipeline(
+            Expanded(GaussianBumps(count, width), most=max(3, 300 // count)), _penalised(alpha)
+        ),
+        (
+            Param("count", "Curves for each column", 12, 2, 100, search=(4, 8, 12, 20, 30)),
+            Param("width", "Width, in spacings", 1.0, 0.1, 10.0, search=(0.5, 1.0, 2.0)),
+            ALPHA,
+        ),
+        default=False,
+        cost=7,
+        row_limit=20_000,
+    ),
+    parts.TREE,
+    parts.NEIGHBOURS,
+    Model(
+        "rbf_network",
+        "RBF network",
+        "Adds up bell curves placed on clusters of rows.",
+        lambda shape, units, width, alpha: make_pipeline(
+            RadialUnits(units or int(np.clip(shape.rows // 3, 3, 150)), width, shape.seed), _penalised(alpha)
+        ),
+        (
+            Param("units", "Units", None, 1, 2000, search=(10, 30, 100, 300)),
+            Param("width", "Width", 1.0, 0.05, 20.0, search=(0.25, 0.5, 1.0, 2.0)),
+            ALPHA,
+        ),
+        default=False,
+        cost=8,
+        row_limit=20_000,
+    ),
+    Model(
+        "svr_poly",
+        "SVR, polynomial",
+        "A support vector machine that bends like a polynomial.",
+        partial(_svr, kernel="poly"),
+        (C, GAMMA, EPSILON, Param("degree", "Degree", 3, 1, 10, search=(2, 3, 4))),
+        default=False,
+        cost=12,
+        row_limit=20_000,
+        shortcut=parts.KERNEL_SHORTCUT,
+    ),
+    Model(
+        "svr_rbf",
+        "SVR, RBF",
+        "A support vector machine that can follow any smooth curve.",
+        partial(_svr, kernel="rbf"),
+        (C, GAMMA, EPSILON),
+        cost=10,
+        row_limit=20_000,
+        shortcut=parts.KERNEL_SHORTCUT,
+    ),
+    *parts.ENSEMBLES,
+)

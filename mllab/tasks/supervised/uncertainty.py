@@ -1,0 +1,85 @@
+"""Intervals, ties and the price of picking a winner, from one bootstrap of the held-out rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from mllab.estimators.inner import deal
+from mllab.tasks.folds import Folds
+from mllab.tasks.supervised.metrics import SummedMetric, Sums
+
+RESAMPLES = 400
+BLOCKS, BLOCKS_IN_TIME = 200, 15
+
+
+@dataclass(frozen=True, eq=False)
+class Resampled:
+    """One model's score on all held-out rows, on each resample, and on the rows that each left out."""
+
+    value: float
+    inside: np.ndarray
+    outside: np.ndarray
+
+
+class Bootstrap:
+    """Resamples blocks of rows, the same way for every model. Groups, copies and periods stay whole."""
+
+    def __init__(self, folds: Folds, seed: int) -> None:
+        units = folds.units[folds.tested]
+        dealt = deal(units, BLOCKS_IN_TIME, None) if folds.ordered else deal(units, BLOCKS, seed)
+        self.block = np.unique(dealt, return_inverse=True)[1]
+        self._blocks = blocks = int(self.block.max()) + 1
+        draws = np.random.default_rng(seed).multinomial(blocks, np.full(blocks, 1 / blocks), RESAMPLES)
+        self._weights = np.vstack([np.ones(blocks), draws, draws == 0])
+        # Nadeau and Bengio's correction: folds share training rows, so their errors are not independent.
+        widening = np.sqrt(1 + len(units) / np.mean([len(folds.train(f)) for f in {0, folds.count - 1}]))
+        self._reach = widening * stats.t.ppf(0.975, max(blocks - 1, 1))
+
+    def resample(self, sums: Sums, metrics: list[SummedMetric]) -> dict[str, Resampled]:
+        with np.errstate(all="ignore"):
+            totals = {name: self._weights @ values for name, values in sums.items()}
+            scores = [
+                np.nan_to_num(m.value(totals), nan=np.nan, posinf=np.nan, neginf=np.nan) for m in metrics
+            ]
+        return {
+            m.id: Resampled(float(s[0]), *np.split(s[1:], 2)) for m, s in zip(metrics, scores, strict=True)
+        }
+
+    def interval(self, score: Resampled, metric: SummedMetric) -> tuple[float, float]:
+        if self._blocks < 2 or np.isnan(score.value) or np.isnan(score.inside).all():
+            return np.nan, np.nan
+        reach = self._reach * np.nanstd(score.inside)
+        low, high = score.value - reach, score.value + reach
+        if metric.bounds == (0, 1):
+            # With few mistakes or few hits a resample shows too little spread; Wilson's interval does not.
+            pull = self._reach**2 / len(self.block)
+            centre = (score.value + pull / 2) / (1 + pull)
+            half = np.sqrt(max(pull * score.value * (1 - score.value), 0) + pull**2 / 4) / (1 + pull)
+            low, high = min(low, centre - half), max(high, centre + half)
+        elif metric.bounds[0] == 0 and score.value > 0:
+            # Errors are skewed: a sample that misses the rare large ones also understates their spread.
+            high = score.value * np.exp(min(reach / score.value, 3))
+        elif metric.bounds[1] == 1 > score.value:
+            low = 1 - (1 - score.value) * np.exp(min(reach / (1 - score.value), 3))
+        return float(max(low, metric.bounds[0])), float(min(high, metric.bounds[1]))
+
+    def tied(self, first: Resampled, second: Resampled) -> bool:
+        """Whether the 95% interval of the paired difference holds zero."""
+        gaps = first.inside - second.inside
+        if self._blocks < 2 or np.isnan(gaps).all():
+            return True
+        return bool(
+            abs(first.value - second.value) <= self._reach * np.nanstd(gaps) + 1e-12 * abs(first.value)
+        )
+
+
+def after_picking(scores: list[Resampled], metric: SummedMetric) -> float:
+    """Bootstrap bias-corrected CV (Tsamardinos et al. 2018): pick on a resample, score on the rest."""
+    sign = 1 if metric.higher_is_better else -1
+    inside, outside = (sign * np.array([getattr(s, side) for s in scores]) for side in ("inside", "outside"))
+    best = int(np.argmax([sign * s.value for s in scores]))
+    picked = outside[np.nan_to_num(inside, nan=-np.inf).argmax(axis=0), np.arange(RESAMPLES)]
+    # As a difference from the winner on the same rows: RMSE and R² are biased on few rows, and that cancels.
+    loss = picked - outside[best]
+    return scores[best].value + sign * min(0.0, float(np.nanmean(loss)) if np.isfinite(loss).any() else 0.0)

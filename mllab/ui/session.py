@@ -1,0 +1,76 @@
+"""What one visitor has open: a table, and on each page their choices and comparison."""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from mllab.api.samples import samples
+from mllab.core.table import Table
+from mllab.tables import read_table
+
+if TYPE_CHECKING:
+    from mllab.api.comparison import Comparison
+
+
+def _fresh() -> str:
+    return uuid.uuid4().hex[:8]
+
+
+@dataclass
+class Desk:
+    """One task's page. New `preset` choices come with a new `key`, which resets the form's widgets."""
+
+    preset: dict[str, Any] = field(default_factory=dict)
+    key: str = field(default_factory=_fresh)
+    start: bool = False  # compare without waiting for the button
+    comparison: "Comparison | None" = None
+
+
+@dataclass
+class Workspace:
+    """One upload serves every page."""
+
+    table: Table
+    source: bytes | Table  # kept, so that it can be read in another way
+    sample: str | None = None
+    desks: dict[str, Desk] = field(default_factory=dict)
+
+    def desk(self, task: str) -> Desk:
+        if task not in self.desks:
+            self.desks[task] = Desk(dict(samples()[self.sample].tasks.get(task, {})) if self.sample else {})
+        return self.desks[task]
+
+    def restart(self, task: str, choices: dict[str, Any]) -> None:
+        """Fill the form with these choices, and compare."""
+        self.desks[task] = Desk(choices, start=True, comparison=self.desk(task).comparison)
+
+    def read_again(self, options: dict[str, Any]) -> None:
+        self.table = read_table(self.source, **{"name": self.table.name, **options})
+        self.drop_results()
+
+    def drop_results(self) -> None:
+        for desk in self.desks.values():
+            if desk.comparison:
+                desk.comparison.run.cancel()
+            desk.comparison = None
+
+
+def workspace() -> Workspace | None:
+    return st.session_state.get("workspace")
+
+
+def open_table(source: bytes | Table, name: str, sample: str | None = None, **options: Any) -> Workspace:
+    """A file that cannot be read raises InputError, and leaves the open table as it was."""
+    opened = Workspace(
+        source if isinstance(source, Table) else read_table(source, name=name, **options), source, sample
+    )
+    if earlier := workspace():
+        earlier.drop_results()
+    st.session_state["workspace"] = opened
+    return opened
+
+
+def open_sample(id: str, **options: Any) -> Workspace:
+    return open_table(samples()[id].path.read_bytes(), samples()[id].title, id, **options)

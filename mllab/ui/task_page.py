@@ -1,0 +1,130 @@
+"""The skeleton of all five task pages: data, columns, Compare, the answer, then detail."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from mllab.api.comparison import Comparison
+from mllab.core.errors import InputError
+from mllab.tasks.registry import task_named
+from mllab.ui import board, data, session
+from mllab.ui.form import form
+from mllab.ui.guard import guarded
+from mllab.ui.session import Desk, Workspace
+from mllab.ui.text import bullets, literal
+from mllab.ui.views import View, view_prefix
+
+REFRESH = 0.4  # seconds between looks at a running comparison
+
+
+def _nothing(results: Any) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class TaskPage:
+    task: str
+    intro: str
+    target_label: str
+    views: Sequence[View]
+    under_answer: Callable[[Any], None] = _nothing  # once finished, above the leaderboard
+    while_running: Callable[[Any], None] = _nothing  # under the leaderboard, as it fills in
+    ranking_controls: Callable[[Any], Any] = _nothing  # beside "Rank by"; returns the positive class
+
+    def show(self) -> None:
+        st.title(task_named(self.task).title, anchor=False)
+        st.write(self.intro)
+        data.upload()
+        data.sample_buttons(self.task)
+        if not (workspace := session.workspace()):
+            return
+        data.summary(workspace)
+        desk = workspace.desk(self.task)
+        with st.container(), guarded():
+            self._ask(workspace, desk)
+        if desk.comparison and desk.comparison.run.done:
+            self._finished(desk.comparison)
+        elif desk.comparison:
+            st.fragment(self._running, run_every=REFRESH)(desk.comparison)
+
+    def _ask(self, workspace: Workspace, desk: Desk) -> None:
+        task, table = task_named(self.task), workspace.table
+        choices = form(task, table, desk, self.target_label)
+        time_limit, start, desk.start = choices.pop("time_limit"), desk.start, False
+        if not (st.button("Compare", type="primary", icon=":material/play_arrow:") or start):
+            return
+        earlier = desk.comparison.results() if desk.comparison else None
+        if earlier and not start and earlier.study.target == choices["target"]:
+            judging = earlier.study.choices()
+        else:
+            judging = desk.preset if start else {}
+        study = task.design(
+            table, **choices, rank_by=judging.get("rank_by"), positive=judging.get("positive")
+        )
+        with st.spinner("Preparing the rows"):
+            comparison = Comparison(table, study, time_limit, earlier)
+        if desk.comparison:
+            desk.comparison.run.cancel()
+        desk.comparison = comparison
+        comparison.run.wait(0.2)  # so that the first drawing has scores in it
+
+    def _running(self, comparison: Comparison) -> None:
+        if comparison.run.done:
+            st.rerun()
+        with guarded():
+            results, run = comparison.results(), comparison.run
+            names = ", ".join(results.labels.get(id, "the baseline") for id in run.active)
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                st.progress(
+                    run.progress, literal(f"Fitting {names}" if names else "Waiting for a free worker")
+                )
+                st.button("Cancel", on_click=run.cancel)
+            board.leaderboard(results, "board")
+            self.while_running(results)
+
+    def _finished(self, comparison: Comparison) -> None:
+        top = st.container()
+        self._ranking(comparison)
+        results = comparison.results()
+        with top:
+            board.answer(results.answer)
+            self.under_answer(results)
+        board.leaderboard(results, "board")
+        with st.expander(
+            f"How it was scored, and what was left out ({len(results.notes)})", icon=":material/info:"
+        ):
+            bullets(results.notes)
+        if results.finished:
+            st.fragment(self._tabs)(comparison)
+
+    def _ranking(self, comparison: Comparison) -> None:
+        results, study = comparison.results(), comparison.study
+        metrics = results.task.metrics
+        ids = [id for id in metrics if id == study.rank_by or results.leaderboard[id].notna().any()]
+        with st.container(horizontal=True):
+            key = f"rank.{results.problem.key}.{study.rank_by}"
+            rank_by = st.selectbox(
+                "Rank by", ids, ids.index(study.rank_by), lambda id: metrics[id].label, key=key, width=220
+            )
+            positive = self.ranking_controls(results)
+        if (rank_by, positive) != (study.rank_by, study.positive):
+            try:
+                comparison.rank(rank_by, positive)
+            except InputError as error:
+                st.error(literal(str(error)))
+
+    def _tabs(self, comparison: Comparison) -> None:
+        results = comparison.results()
+        views = [view for view in self.views if view.applies(results)]
+        titles, key = [view.title for view in views], view_prefix(results) + "tab"
+        # Tabs cannot persist their own state across pages, so the open one is noted under another key.
+        last = st.session_state.get(key)
+        if last in titles and f"tabs.{key}" not in st.session_state:
+            st.session_state[f"tabs.{key}"] = last
+        for view, tab in zip(views, st.tabs(titles, key=f"tabs.{key}", on_change="rerun"), strict=True):
+            if tab.open:
+                st.session_state[key] = view.title
+                with tab, guarded(gently=True), st.spinner("Working it out"):
+                    view.draw(results)
