@@ -93,6 +93,15 @@ class Run:
     def cancel(self) -> None:
         self._end(lambda trial: True, CANCELLED)
 
+    def end_after(self, seconds: float) -> None:
+        """Give the whole run a budget, by the clock."""
+
+        def watch() -> None:
+            if not self._finished.wait(seconds):
+                self._end(lambda trial: True, Outcome("timed_out", timed_out(seconds).reason))
+
+        threading.Thread(target=watch, name="mllab-budget", daemon=True).start()
+
     def _end(self, which: Callable[[Trial], bool], outcome: Outcome) -> None:
         with self._lock:
             # The queued go first, so that none of them starts on a core that a stopped fit has freed.

@@ -29,7 +29,7 @@ def leaderboard(results: Any, key: str) -> None:
         ends = full[[f"{ranking}_low", f"{ranking}_high"]].dropna().itertuples()
         extra["95% interval"] = {id: f"{figure(low)} to {figure(high)}" for id, low, high in ends}
     if "tied_with_best" in board:
-        extra["tied_with_best"] = board["tied_with_best"]
+        extra["tied_with_best"] = board["tied_with_best"].map({True: "✓", False: ""})
     if f"train_{ranking}" in full:
         extra[f"Training {label}"] = full[f"train_{ranking}"]
     board = board.assign(**extra)[list(dict.fromkeys([*first, *extra, *board.columns]))]

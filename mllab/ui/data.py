@@ -6,7 +6,7 @@ import streamlit as st
 
 from mllab.api.samples import samples
 from mllab.core.table import Table
-from mllab.core.wording import counted, figure
+from mllab.core.wording import counted
 from mllab.ui import session
 from mllab.ui.guard import guarded
 from mllab.ui.reading import reading_controls
@@ -56,7 +56,8 @@ def _details(workspace: Workspace) -> None:
     table = workspace.table
     if workspace.sample:
         st.caption(literal(f"{samples()[workspace.sample].about} {samples()[workspace.sample].credit}"))
-    bullets([note for note in table.notes if note not in {offer.note for offer in table.offers}])
+    if notes := [note for note in table.notes if note not in {offer.note for offer in table.offers}]:
+        bullets(notes)
     columns, rows, reading = st.tabs(
         ["Columns", "First rows", "Change how it is read"], key="table.tab", on_change="rerun"
     )
@@ -87,7 +88,7 @@ def _profile(digest: str, _table: Table) -> pd.DataFrame:
         if len(values) and kind in ("number", "date"):
             bars = np.histogram(pd.to_numeric(values).to_numpy(float), bins=16)[0].tolist()
             ends = (
-                figure(end) if kind == "number" else f"{end:%Y-%m-%d}" for end in (values.min(), values.max())
+                f"{end:,.8g}" if kind == "number" else f"{end:%Y-%m-%d}" for end in (values.min(), values.max())
             )
             summary = " to ".join(ends)
         elif len(values):

@@ -33,7 +33,6 @@ class Workspace:
     """One upload serves every page."""
 
     table: Table
-    source: bytes | Table  # kept, so that it can be read in another way
     sample: str | None = None
     desks: dict[str, Desk] = field(default_factory=dict)
 
@@ -47,7 +46,8 @@ class Workspace:
         self.desks[task] = Desk(choices, start=True, comparison=self.desk(task).comparison)
 
     def read_again(self, options: dict[str, Any]) -> None:
-        self.table = read_table(self.source, **{"name": self.table.name, **options})
+        original = self.table.frame if self.table.source is None else self.table.source
+        self.table = read_table(original, name=self.table.name, **options)
         self.drop_results()
 
     def drop_results(self) -> None:
@@ -63,9 +63,7 @@ def workspace() -> Workspace | None:
 
 def open_table(source: bytes | Table, name: str, sample: str | None = None, **options: Any) -> Workspace:
     """A file that cannot be read raises InputError, and leaves the open table as it was."""
-    opened = Workspace(
-        source if isinstance(source, Table) else read_table(source, name=name, **options), source, sample
-    )
+    opened = Workspace(read_table(source, name=name, **options), sample)
     if earlier := workspace():
         earlier.drop_results()
     st.session_state["workspace"] = opened

@@ -22,7 +22,7 @@ PAGES = {
     "density": ("Density", ":material/area_chart:"),
 }
 STYLE = """<style>
-[data-testid="stMainBlockContainer"] { max-width: 72rem; padding-top: 3.5rem; }
+[data-testid="stMainBlockContainer"] { max-width: 72rem; padding-top: 4rem; }
 [data-testid="stVegaLiteChart"] { overflow-x: auto; max-width: 100%; }
 .st-key-answer p { font-size: 1.15rem; }
 </style>"""
@@ -35,7 +35,7 @@ def page(id: str) -> st.Page:
 
 def show(id: str) -> None:
     title = "mllab" if id == "home" else f"{PAGES[id][0]} · mllab"
-    st.set_page_config(title, PAGES["home"][1], layout="wide")
+    st.set_page_config(title, "🧪", layout="wide")  # a Material icon here is fetched from another host
     st.html(STYLE)
     with st.container(horizontal=True, gap="xsmall"):
         for other, (label, icon) in PAGES.items():

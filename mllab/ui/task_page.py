@@ -10,6 +10,7 @@ from mllab.api.comparison import Comparison
 from mllab.core.errors import InputError
 from mllab.tasks.registry import task_named
 from mllab.ui import board, data, session
+from mllab.ui.export import EXPORT
 from mllab.ui.form import form
 from mllab.ui.guard import guarded
 from mllab.ui.session import Desk, Workspace
@@ -117,7 +118,7 @@ class TaskPage:
 
     def _tabs(self, comparison: Comparison) -> None:
         results = comparison.results()
-        views = [view for view in self.views if view.applies(results)]
+        views = [view for view in (*self.views, EXPORT) if view.applies(results)]
         titles, key = [view.title for view in views], view_prefix(results) + "tab"
         # Tabs cannot persist their own state across pages, so the open one is noted under another key.
         last = st.session_state.get(key)

@@ -29,10 +29,15 @@ PENALTIES = tuple(10.0**power for power in range(-6, 6))
 MOST_TERMS = 250  # of a polynomial
 
 
+def least_squares() -> LinearRegression:
+    # The default tolerance silently drops columns that are a million times smaller than others.
+    return LinearRegression(tol=1e-12)
+
+
 def _penalised(alpha: float | None) -> Any:
     if alpha is None:
         return RidgeCV(alphas=PENALTIES)
-    return Ridge(alpha=alpha) if alpha else LinearRegression()
+    return Ridge(alpha=alpha) if alpha else least_squares()
 
 
 def _scaled_target(regressor: Any, scaler: Any = None) -> Any:
@@ -48,7 +53,7 @@ def _ridge(shape: Shape, alpha: float | None) -> Any:
 
 def _lasso(shape: Shape, alpha: float | None) -> Any:
     if alpha is not None:
-        return Lasso(alpha=alpha, max_iter=5000) if alpha else LinearRegression()
+        return Lasso(alpha=alpha, max_iter=5000) if alpha else least_squares()
     return LassoCV(alphas=12, eps=0.003 if shape.rows > shape.columns else 0.03, cv=3, tol=1e-3, max_iter=300)
 
 
@@ -105,7 +110,7 @@ REGRESSORS = by_id(
         "linear",
         "Least squares",
         "The straight line or plane closest to the rows.",
-        lambda _: LinearRegression(),
+        lambda _: least_squares(),
     ),
     Model(
         "gradient_descent",
