@@ -1,7 +1,7 @@
 """A file's cells before they are typed, and the words that mean "no value"."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from mllab.tables.notes import Remark
 
-Texts = pa.Array | pa.ChunkedArray
-Cells = pa.ChunkedArray | pd.Series  # text, or values that a DataFrame has typed already
+Texts: TypeAlias = pa.Array | pa.ChunkedArray
+Cells: TypeAlias = pa.ChunkedArray | pd.Series  # text, or values that a DataFrame has typed already
 
 # Missing in every kind of column.
 BLANKS = frozenset(
@@ -35,6 +35,10 @@ class Grid:
     remarks: list[Remark] = field(default_factory=list)
     detected: dict[str, Any] = field(default_factory=dict)
     index: pd.Index | None = None
+
+    @property
+    def has_header(self) -> bool:
+        return self.detected.get("header", True)
 
 
 @dataclass(frozen=True)

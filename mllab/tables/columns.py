@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mllab.core.table import Kind
+from mllab.core.wording import counted, listed, quoted
 from mllab.tables import dates, identity, labels, numbers
 from mllab.tables.cells import BLANKS, GAPS, Cells, Distinct, among, matches, spread, trimmed
 from mllab.tables.frames import as_text
-from mllab.tables.notes import Remark, counted, listed, quoted
+from mllab.tables.notes import Remark, excerpt
 from mllab.tables.options import DATE_ORDERS
 
 
@@ -132,7 +133,7 @@ def _numbers(column: Distinct, style: Style, insist: bool) -> Column | None:
         if mark != parsed.decimal:
             taken, other = other, taken
         switch = "," if parsed.decimal == "." else "."
-        text = f"the numbers can be read in two ways; mllab read values like {taken}."
+        text = f"the numbers are ambiguous; mllab read values like {taken}."
         result.remarks.append(Remark(text, f"Read {other}", "decimal", switch))
     return result
 
@@ -164,7 +165,7 @@ def _dates(column: Distinct, style: Style, insist: bool) -> Column | None:
     remarks = _stray_remarks(column, strays, "a date", "kinds" * (not insist))
     if parsed.two_way and not style.date_order:
         other = "mdy" if parsed.order == "dmy" else "dmy"
-        text = f"dates like {parsed.two_way} can be read in two ways; mllab read them {DATE_ORDERS[parsed.order]}."
+        text = f"dates like {parsed.two_way} are ambiguous; they were read {DATE_ORDERS[parsed.order]}."
         remarks.append(Remark(text, f"Read them {DATE_ORDERS[other]}", "date_order", other))
     if parsed.zoned:
         remarks.append(Remark("times with a time zone were converted to UTC."))
@@ -188,7 +189,7 @@ def _stray_remarks(column: Distinct, strays: np.ndarray, expected: str, option: 
     if not strays.any():
         return []
     count = counted(int(column.counts[strays].sum()), "cell")
-    examples = listed(map(quoted, column.texts.filter(strays)[:4].to_pylist()))
+    examples = listed([excerpt(text) for text in column.texts.filter(strays)[:4].to_pylist()])
     row = int(strays[column.codes].argmax()) + 1
     text = f"{count} could not be read as {expected} and became missing: {examples} (first in row {row:,})."
     return [Remark(text, option and "Read the column as labels", option, "category")]
@@ -196,7 +197,7 @@ def _stray_remarks(column: Distinct, strays: np.ndarray, expected: str, option: 
 
 def _category_column(column: Distinct, style: Style) -> Column:
     values, replaced = labels.to_categorical(column, _blank(column, style), style.exact_labels)
-    text = f"labels that differ only in case, spacing or a full stop were joined: {listed(map(quoted, replaced))}."
+    text = f"labels differing only in case, spacing or a full stop were joined: {listed(replaced, 4)}."
     remarks = [Remark(text, "Keep labels as written", "exact_labels", True)] if replaced else []
     return Column("category", values, style, remarks)
 

@@ -7,21 +7,24 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import chardet
 import pyarrow as pa
 import pyarrow.csv
 
 from mllab.core.errors import InputError
+from mllab.core.wording import quoted
 from mllab.tables import limits
 from mllab.tables.cells import Grid
-from mllab.tables.layout import HEAD_ROWS, Layout, Record, collect, find_layout, shape_of
-from mllab.tables.notes import Remark, listed, quoted
+from mllab.tables.layout import HEAD_ROWS, Layout, Record, find_layout, shape_of
+from mllab.tables.notes import Remark, on_lines
 from mllab.tables.options import SEPARATORS, Options
+from mllab.tables.records import collect
 
 # Left to choose among all its encodings, chardet picks rare ones for short files.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-ENCODINGS += ("cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949")  # type: ignore[assignment]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+ENCODINGS += ["cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949"]
 ONE_COLUMN = SEPARATORS["none"]
 CANDIDATES = "\t;|,， "  # a tie goes to the one that is least likely inside a value
 SNIFFED_CHARACTERS = 100_000
@@ -44,7 +47,7 @@ def read_delimited(data: bytes, options: Options, keep_rows: bool) -> Grid:
         stray_quotes: list[int] = []
         grid = collect(_records(data, separator, layout.first_line - 1, stray_quotes), layout, keep_rows)
         if stray_quotes:
-            text = f"A quote mark is not closed on line {listed(stray_quotes)}; it was read as text."
+            text = f"A quote mark is not closed on {on_lines(stray_quotes)}; it was read as text."
             grid.remarks.append(Remark(text))
     if not options.encoding and not encoding.startswith("utf"):
         grid.remarks.insert(0, Remark(f"Read the text as {encoding}; set the encoding if it looks wrong."))
@@ -99,14 +102,11 @@ def _records(data: bytes, separator: str, start: int, stray_quotes: list[int]) -
             line = taken[0].rstrip("\r\n")
             returned.extend(reversed(taken[1:]))
             taken.clear()
-            unclosed = line.count('"') % 2 and r"\"" not in line
-            stray_quotes.extend([number] if unclosed else [])
-            quoting = csv.QUOTE_NONE if unclosed else csv.QUOTE_MINIMAL
-            escape = "\\" if r"\"" in line else None
-            loose = csv.reader(
-                [line], delimiter=separator, skipinitialspace=True, quoting=quoting, escapechar=escape
-            )
-            yield number, next(loose, [])
+            dialect: dict[str, Any] = {"escapechar": "\\"} if r"\"" in line else {}
+            if not dialect and line.count('"') % 2:
+                stray_quotes.append(number)
+                dialect = {"quoting": csv.QUOTE_NONE}
+            yield number, next(csv.reader([line], delimiter=separator, skipinitialspace=True, **dialect), [])
             number += 1
 
 
@@ -144,6 +144,7 @@ def _fit(text: str, separator: str) -> float:
     if separator in " ，" and widths[0] == 1 and (width == 2 or not values):
         return 0
     score = count / len(rows) + values / (1 + sum(map(len, cells)))
+    score += 0.25 * (count == len(rows))
     return score / 2 if separator in " ，" else score
 
 

@@ -7,13 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mllab.core.errors import InputError
+from mllab.core.wording import counted, listed, quoted
 from mllab.tables.cells import PADDING, Grid, among, trimmed
 from mllab.tables.layout import shape_of
-from mllab.tables.notes import Remark, counted, listed, quoted
+from mllab.tables.notes import Remark, excerpt
 from mllab.tables.numbers import parse_numbers
 
 TOTAL = re.compile(
-    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt\w*|suma|razem|итого|[合总總小][计計]|总和)( général)?[:：]?",
+    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt\w*|suma|razem|итого|"
+    r"[合总總小][计計]|总和)( général)?[:：]?",
     re.IGNORECASE,
 )
 MAX_FOOTER_ROWS = 10
@@ -28,13 +30,13 @@ def trim(grid: Grid, keep_rows: bool) -> None:
     _drop(grid, empty, f"Left out {counted(len(empty), 'empty row')}.")
     if len(grid.columns[0]) == 0:
         raise InputError("The file has a header but no rows. Add rows of data below it.")
-    if grid.detected["header"] and len(grid.names) > 1:
+    if grid.has_header and len(grid.names) > 1:
         repeats = _rows_reading(grid, grid.names)
         if len(repeats) < len(grid.columns[0]):
             _drop(grid, repeats, f"Left out {counted(len(repeats), 'row')} repeating the header.")
 
     used = [bool(name) or not _is_empty(cells) for name, cells in zip(grid.names, grid.columns, strict=True)]
-    if not grid.detected["header"]:  # position is all that names a column, so only trailing ones can go
+    if not grid.has_header:  # position is all that names a column, so only trailing ones can go
         used = [i <= np.flatnonzero(used).max() for i in range(len(used))]
     if not all(used):
         grid.names = [name for name, keep in zip(grid.names, used, strict=True) if keep]
@@ -59,10 +61,10 @@ def name_columns(grid: Grid) -> None:
                 name = f"{stem}_{copy}"
             taken.add(name)
             names[position] = name
-            changes.append(quoted(name))
+            changes.append(name)
         seen.add(written)
     grid.names = names
-    if changes and grid.detected.get("header", True):
+    if changes and grid.has_header:
         grid.remarks.append(Remark(f"Columns with a blank or repeated name are called {listed(changes)}."))
 
 
@@ -98,7 +100,7 @@ def _drop_footer(grid: Grid) -> None:
         if not (_is_footnote(grid, row) or _is_total(grid, row)):
             return
         grid.columns = [cells[:last] for cells in grid.columns]
-        grid.remarks.append(Remark(f"Left out a total or note below the table: {quoted(' '.join(row))}."))
+        grid.remarks.append(Remark(f"Left out a total or note below the table: {quoted(excerpt(*row))}."))
 
 
 def _is_footnote(grid: Grid, row: list[str]) -> bool:

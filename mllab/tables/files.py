@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from mllab.core.errors import InputError
+from mllab.core.wording import listed, quoted
 from mllab.tables import edges, sources
 from mllab.tables.cells import Grid
 from mllab.tables.delimited import read_delimited
 from mllab.tables.frames import read_parquet
-from mllab.tables.notes import listed, quoted
 from mllab.tables.options import Options
 from mllab.tables.workbook import read_workbook
 
@@ -18,9 +18,7 @@ def read_file(data: bytes, options: Options, keep_rows: bool = False) -> Grid:
     inner = replace(options, sheet=None) if options.sheet == member else options
     form = sources.format_of(data)
     if members and form != "workbook" and inner.sheet is not None:
-        raise InputError(
-            f"The archive has no {quoted(inner.sheet)}. Choose from {listed(map(quoted, members))}."
-        )
+        raise InputError(f"The archive has no {quoted(inner.sheet)}. Choose from {listed(members)}.")
     if form == "parquet":
         grid = read_parquet(data)
     else:

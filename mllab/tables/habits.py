@@ -8,24 +8,30 @@ import pyarrow as pa
 from mllab.tables.cells import Grid, matches, spread, trimmed
 from mllab.tables.columns import Column, Style
 from mllab.tables.notes import Remark
+from mllab.tables.options import Options
 
 SAMPLED_COLUMNS, SAMPLED_ROWS = 100, 200
-CLEAR_DECIMAL = r"^[-+$€£¥]?(\d+[{0}](\d\d?|\d{{4,}})|(0|\d{{4,}})[{0}]\d+|\d{{1,3}}([{1}]\d{{3}})+([{0}]\d+|[{1}]\d{{3}})) ?[%€]?$"
+CLEAR_DECIMAL = {
+    mark: rf"^[-+$€£¥]?(\d+[{mark}](\d\d?|\d{{4,}})|(0|\d{{4,}})[{mark}]\d+"
+    rf"|[1-9]\d?\d?([{group}]\d{{3}})+[{mark}]\d+|[1-9]\d?\d?([{group}]\d{{3}}){{2,}}) ?[%€]?$"
+    for mark, group in (".,", ",.")
+}
 CLEAR_ORDER = {
     "dmy": r"^(1[3-9]|2\d|3[01])[-/.](0?[1-9]|1[0-2])[-/.]\d{4}\b",
     "mdy": r"^(0?[1-9]|1[0-2])[-/.](1[3-9]|2\d|3[01])[-/.]\d{4}\b",
 }
 
 
-def file_style(grid: Grid) -> Style:
+def file_style(grid: Grid, options: Options) -> Style:
     texts = [cells for cells in spread(grid.columns, SAMPLED_COLUMNS) if not isinstance(cells, pd.Series)]
     ends = [end for cells in texts for end in (cells[:SAMPLED_ROWS], cells[-SAMPLED_ROWS:])]
     sample = trimmed(pa.chunked_array([chunk for end in ends for chunk in end.chunks], pa.string()))
-    decimal = _only(sample, {mark: CLEAR_DECIMAL.format(mark, other) for mark, other in (".,", ",.")})
+    decimal = _only(sample, CLEAR_DECIMAL)
     if grid.detected["format"] == "workbook":
         decimal = "."  # its numbers were written out with a point
     european = grid.detected.get("separator") == "semicolon" or decimal == ","
-    return Style(decimal, _only(sample, CLEAR_ORDER), european)
+    order = options.date_order or _only(sample, CLEAR_ORDER)
+    return Style(options.decimal or decimal, order, european, exact_labels=bool(options.exact_labels))
 
 
 def settle_na(grid: Grid, columns: dict[str, Column]) -> None:

@@ -7,17 +7,19 @@ import numpy as np
 from mllab.core.table import Kind
 
 ID_NAME = re.compile(
-    r"(^| )(id|uuid|guid|uid|identifier|identifiant|rownames?|kennung)$|^id |^unnamed 0|"
+    r"(^|[^a-z])(id|uuid|guid|uid|identifier|identifiant|rownames?|kennung)$|^id |^unnamed 0|"
     r"^(user|customer|cust|passenger|patient|order|row|item|product|student|sample|record|emp|loan)id$|"
-    r"[编編序学學工单單账帳证證番][号號]|编码|(^|[^a-z])id$"
+    r"[编編序学學工单單账帳证證番][号號]"
 )
 COUNTER_NAME = re.compile(
-    r"(^| )(no|nr|nro|num|number|numéro|numero|index|idx|key|code|row|order|obs|serial|ref|n°)$|nummer$|^$|号$"
+    r"(^| )(no|nr|nro|num|number|numéro|numero|index|idx|key|code|row|order|obs|serial|ref|n°)$|"
+    r"nummer$|^$|[号码]$"
 )
 MEASURE_NAME = re.compile(
-    r"(^| )(x|y|t|time|timestamp|year|month|week|day|hour|minute|second|period|step|epoch|age|level|rank|dose|"
-    r"size|price|salary|income|amount|cost|value|score|count|total|target|experience|temp|temperature|area|"
-    r"revenue|sales|population|weight|height|distance|jahr|tag|preis|année|prix|año)s?( |$)|[年月日天周价额量龄数]"
+    r"(^| )(x|y|t|time|timestamp|year|month|week|day|hour|minute|second|period|step|epoch|age|level|rank|"
+    r"dose|size|price|salary|income|amount|cost|value|score|count|total|target|experience|temp|area|"
+    r"temperature|revenue|sales|population|weight|height|distance|jahr|tag|preis|année|prix|año)s?( |$)|"
+    r"[年月日天周价额量龄数]"
 )
 TEXT_NAME = re.compile(r"text|comment|review|description|message|feedback|remark|评论|评价|内容|描述|备注")
 DATE_NAME = re.compile(r"(^| )(date|datum|fecha|day|dt)( |$)|date$|datum$|日期|日付")
@@ -25,14 +27,13 @@ WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f]{1,2}|(?<![\w-])[^\
 
 
 def words_of(name: str) -> str:
-    """ "customerID" and "customer_id" both give "customer id"."""
+    """Both customerID and customer_id give: customer id."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+°?", spaced)).lower()
 
 
-def integer_kind(name: str, values: np.ndarray, first: bool, unnamed: bool) -> Kind:
+def integer_kind(words: str, values: np.ndarray, first: bool, unnamed: bool) -> Kind:
     """Whole numbers are ids only on evidence: to be unique is not enough, since prices are too."""
-    words = "" if unnamed else words_of(name)
     named_id = bool(ID_NAME.search(words))
     if not named_id and (len(values) < 3 or len(np.unique(values[:200])) < 0.8 * len(values[:200])):
         return "number"
@@ -52,7 +53,7 @@ def integer_kind(name: str, values: np.ndarray, first: bool, unnamed: bool) -> K
     if distinct < rows:
         return "number"
     dense = high - low == rows - 1
-    if COUNTER_NAME.search(words) and not unnamed:
+    if COUNTER_NAME.search(words):
         rising = rows >= 20 and bool((np.diff(values) > 0).all()) and unrounded
         return "id" if dense or rising or (long_codes and unrounded) else "number"
     if dense and (rows >= 15 if first else counts_rows and rows >= 50 and low <= 1):
@@ -69,9 +70,8 @@ def label_kind(name: str, sample: list[str], distinct: int, rows: int) -> Kind:
     proper_names = sum(text.istitle() for text in sample) > 0.8 * len(sample)
     if TEXT_NAME.search(words) and length > 1 and distinct > 5 and (variety > 0.3 or distinct > 50):
         return "text"
-    if variety > 0.5 and length >= (
-        4 if distinct < 10 else 3 if proper_names else 2.01 if variety < 0.9 else 1.8
-    ):
+    enough_words = 4 if distinct < 10 else 3 if proper_names else 2.5 if variety < 0.9 else 1.8
+    if variety > 0.5 and length >= enough_words:
         return "text"
     if distinct > 50 and length >= 6:
         return "text"

@@ -2,17 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise, zip_longest
 
-import pyarrow as pa
-
 from mllab.core.errors import InputError
-from mllab.tables import limits
-from mllab.tables.cells import GAPS, PADDING, Grid
-from mllab.tables.notes import Remark, counted, listed, quoted
+from mllab.core.wording import counted, quoted
+from mllab.tables.cells import GAPS, PADDING
+from mllab.tables.notes import Remark, excerpt
 from mllab.tables.options import Options
 
 Record = tuple[int, list[str]]  # line number, cells
@@ -58,7 +55,7 @@ def find_layout(head: list[Record], options: Options) -> Layout:
 
     remarks = []
     if top:
-        text = f"Skipped {counted(top, 'row')} above the table, from {quoted(' '.join(rows[0]))}."
+        text = f"Skipped {counted(top, 'row')} above the table, from {quoted(excerpt(*rows[0]))}."
         remarks.append(Remark(text, "Start at the first row", "skip_rows", 0))
     if not has_header:
         if options.header is None:
@@ -74,7 +71,7 @@ def find_layout(head: list[Record], options: Options) -> Layout:
     elif names[0] == "#" and len(names) == width + 1:
         names = names[1:]
     if options.skip_rows is None and body + 1 < len(rows) and _is_units(rows[body], valued):
-        text = f"Skipped line {lines[body]}, which holds units or labels: {quoted(' '.join(rows[body]))}."
+        text = f"Skipped line {lines[body]}, which holds units or labels: {quoted(excerpt(*rows[body]))}."
         remarks.append(Remark(text, "Read it as data", "skip_rows", lines[top] - 1))
         body += 1
     if len(names) == width - 1 and _has_row_names(rows[body:], width):
@@ -82,44 +79,6 @@ def find_layout(head: list[Record], options: Options) -> Layout:
     elif len(rows) - body < 3 and any(len(row) == len(names) for row in rows[body:]):
         width = len(names)
     return Layout(names + [""] * (width - len(names)), True, lines[body], remarks)
-
-
-def collect(records: Iterable[Record], layout: Layout, keep_rows: bool) -> Grid:
-    """Gather records of any length into columns."""
-    width = layout.width
-    chunks: list[pa.Array] = []
-    cells: list[str] = []
-    long: list[int] = []
-    short: list[int] = []
-    count = 0
-    for line, row in records:
-        if len(row) != width:
-            if any(cell.strip(PADDING) for cell in row[width:]):
-                long.append(line)
-                continue
-            if len(row) == 1 and (not row[0].strip(PADDING) or row[0].startswith("# ")):
-                continue
-            if any(layout.names[len(row) :]) or (len(row) < width and not layout.has_header):
-                short.append(line)
-            row = row[:width] + [""] * (width - len(row))
-        cells += row
-        count += 1
-        if len(cells) > 1_000_000:
-            limits.check_shape(count, width)
-            chunks.append(pa.array(cells, pa.string()))
-            cells = []
-    chunks.append(pa.array(cells, pa.string()))
-    remarks = list(layout.remarks)
-    if long:
-        problem = f"more than {counted(width, 'field')} (line {listed(long, 20)})"
-        if keep_rows or len(long) > max(count / 4, 1):
-            raise InputError(f"Rows have {problem}. Put quotes around values that hold the separator.")
-        remarks.append(Remark(f"Left out {counted(len(long), 'row')} with {problem}."))
-    if short:
-        problem = f"fewer than {width} fields (line {listed(short, 20)})"
-        remarks.append(Remark(f"Filled {counted(len(short), 'row')} with {problem} with missing cells."))
-    columns = [pa.chunked_array([chunk[i::width] for chunk in chunks]) for i in range(width)]
-    return Grid(layout.names, columns, remarks, {"header": layout.has_header})
 
 
 def _value_columns(rows: list[list[str]]) -> dict[int, str]:
@@ -143,26 +102,25 @@ def _first_table_row(lines: list[int], rows: list[list[str]], valued: dict[int, 
     usual = sorted(filled)[len(rows) * 3 // 4]
 
     def is_title(i: int) -> bool:
-        if rows[i][0].startswith("#") and (
-            len(rows[i]) not in (width, width + 1) or rows[i + 1][0][:1] == "#" != rows[-1][0][:1]
-        ):
-            return True
-        is_index_header = not rows[i][0] and filled[i] >= usual - 1
-        return filled[i] * 2 <= usual and not is_index_header
+        row = rows[i]
+        if row[0].startswith("#") and not rows[-1][0].startswith("#"):
+            return len(row) not in (width, width + 1) or rows[i + 1][0].startswith("#")
+        values = sum(shape_of(cell) == valued.get(position) for position, cell in enumerate(row))
+        is_sparse_data = len(row) == width and values > 1
+        is_index_header = not row[0] and filled[i] >= usual - 1
+        return filled[i] * 2 <= usual and not (is_sparse_data or is_index_header)
 
     top = next((i for i in range(len(rows) - 1) if not is_title(i)), 0)
     # Export details and group names can be nearly as full as the row of names that follows them.
     for i in range(top + 1, min(top + 30, len(rows) - 1)):
         apart = lines[i] > lines[i - 1] + 1 and lines[i + 1] == lines[i] + 1
-        wordy = _misfits(rows[i], valued) * 2 > len(valued)
         fuller = len(set(rows[i]) - {""}) - len(set(rows[top]) - {""})
-        if (
-            wordy
-            and not _is_units(rows[i], valued, strict=True)
-            and (fuller > 0 or (apart and fuller == 0 and i < 10))
-        ):
-            top = i
-        elif not valued and fuller > 0 and (len(rows[top]) < width - 1 or apart):
+        if valued:
+            wordy = _misfits(rows[i], valued) * 2 > len(valued) and not _is_bracketed(rows[i])
+            better = wordy and (fuller > 0 or (apart and fuller == 0 and i < 10))
+        else:
+            better = fuller > 0 and (len(rows[top]) < width - 1 or apart)
+        if better:
             top = i
         elif filled[i] >= usual > 2:
             break
@@ -177,7 +135,8 @@ def _is_header(row: list[str], below: list[list[str]], valued: dict[int, str]) -
         return sum(shape_of(cell) in ("number", "date") for cell in row) * 4 < len(row)
     if _misfits(row, valued):
         return True
-    below = [other for other in below if other != row] or below
+    if below.count(row) * 20 < len(below):  # a rare copy is a repeated header
+        below = [other for other in below if other != row]
     labels = {
         i: [other[i] for other in below if i < len(other)]
         for i, cell in enumerate(row[:PROFILED_COLUMNS])
@@ -193,33 +152,36 @@ def _is_header(row: list[str], below: list[list[str]], valued: dict[int, str]) -
 
 
 def _is_numbered(row: list[str], below: list[list[str]]) -> bool:
-    """Whether a row counts off the columns, by position or by year."""
+    """Whether a row names the columns by position, year or wavelength, in a way that the next rows do not."""
 
-    def run(cells: list[str]) -> list[int]:
-        numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 5]
-        steps = {after - before for before, after in pairwise(numbers)}
+    def run(cells: list[str]) -> list[float]:
+        numbers = [float(cell) for cell in cells if re.fullmatch(r"\d+(\.\d+)?", cell)]
+        directions = {(after > before) - (after < before) for before, after in pairwise(numbers)}
         whole_row = len(numbers) == sum(shape_of(cell) == "number" for cell in cells)
-        return numbers if whole_row and len(steps) == 1 and 0 not in steps else []
+        return numbers if whole_row and directions in ({1}, {-1}) else []
 
     numbers = run(row)
-    if not numbers or all(run(other) for other in below[:3]):
+    if not numbers:
         return False
-    whole_below = all(cell.isdecimal() for other in below for cell in other[-len(numbers) :])
-    by_position = numbers[:2] == [0, 1] and (len(numbers) > 2 or not whole_below)
-    return by_position or len(numbers) > 4 or all(1800 < number < 2200 for number in numbers)
+    if all(1800 < number < 2200 and number.is_integer() for number in numbers):
+        return not any(re.fullmatch(r"(19|20)\d\d", other[-1]) for other in below[:3])
+    if numbers == list(range(len(numbers))):
+        return len(numbers) > 3 or not all(cell.isdecimal() for other in below for cell in other)
+    return len(numbers) > 7 and not any(run(other) for other in below[:3])
 
 
-def _is_units(row: list[str], valued: dict[int, str], strict: bool = False) -> bool:
-    """Whether the row under the header describes the columns. `strict` tells it from a row of names."""
+def _is_bracketed(row: list[str]) -> bool:
+    return all(cell[0] in "([（" for cell in row if shape_of(cell) != "gap")
+
+
+def _is_units(row: list[str], valued: dict[int, str]) -> bool:
+    """Whether the row under the header describes the columns, and is not a row with stray words."""
     words = _misfits(row, valued)
     if not words or any(shape_of(cell) in ("number", "date") for cell in row):
         return False
-    bracketed = all(cell[0] in "([（" for cell in row if shape_of(cell) != "gap")
-    only_over_values = all(i in valued or shape_of(cell) == "gap" for i, cell in enumerate(row))
-    if strict:
-        return bracketed
-    distinct_words = len({row[i] for i in valued if i < len(row)})
-    return bracketed or (only_over_values and len(row) > 1) or (words == len(valued) and distinct_words > 1)
+    only_over_values = len(row) > 1 and all(i in valued or shape_of(c) == "gap" for i, c in enumerate(row))
+    all_different = words == len(valued) and len({row[i] for i in valued}) > 1
+    return _is_bracketed(row) or only_over_values or all_different
 
 
 def _has_row_names(rows: list[list[str]], width: int) -> bool:

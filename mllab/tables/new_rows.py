@@ -10,16 +10,38 @@ import pandas as pd
 
 from mllab.core.errors import InputError
 from mllab.core.table import Table
+from mllab.core.wording import listed, quoted
 from mllab.tables import habits, labels, sources
 from mllab.tables.cells import Cells, Distinct, Grid
 from mllab.tables.columns import Column, Style, blank_words, read_as
 from mllab.tables.edges import name_columns
 from mllab.tables.files import read_file
 from mllab.tables.frames import as_text, content_digest, read_frame
-from mllab.tables.notes import Remark, listed, publish, quoted
+from mllab.tables.notes import Remark, publish
 from mllab.tables.options import Options
 
 Schema = Mapping[str, Mapping[str, Any]]
+
+ERASED_BY_PANDAS = {"NA", "None"}
+
+
+def describe(column: Column, grid: Grid) -> dict[str, Any]:
+    """All that `read_like` needs to know of a training column, as plain data."""
+    style = column.style
+    about = {
+        "kind": column.kind,
+        "decimal": style.decimal,
+        "date_order": style.date_order,
+        "missing": list(style.missing),
+        "exact_labels": style.exact_labels,
+        "named": grid.has_header,
+    }
+    if column.kind == "category":
+        about["levels"] = levels = column.values.categories.tolist()
+        for level in ERASED_BY_PANDAS.intersection(levels) if grid.index is None else ():
+            if (column.values == level).sum() > column.values.isna().sum():
+                about["erased_level"] = level
+    return about
 
 
 def read_like(source: Any, schema: Schema, columns: Sequence[str], **options: Any) -> Table:
@@ -27,43 +49,38 @@ def read_like(source: Any, schema: Schema, columns: Sequence[str], **options: An
 
     `options` are those of `read_table` that concern the file: encoding, sheet, separator and so on.
     """
-    frame, name = (
-        _as_frame(source),
-        getattr(source, "name", "table") if isinstance(source, Table) else "table",
-    )
-    chosen = Options(**options)
+    chosen, frame = Options(**options), _as_frame(source)
     if frame is None:
-        data, name = sources.load(source)
-        grid, digest = _read_file(data, chosen, schema, columns), data
+        content, name = sources.load(source)
+        grid = _read_file(content, chosen, schema)
+        frame = pd.DataFrame(dict(enumerate(map(_as_series, grid.columns))))
     else:
-        grid = read_frame(frame)
-        digest = content_digest(grid)
+        grid, name = read_frame(frame), source.name if isinstance(source, Table) else "table"
+        content = content_digest(grid)
     name_columns(grid)
-    positions = _locate(grid, schema, columns)
-    if frame is None:
-        frame = pd.DataFrame({i: _as_series(cells) for i, cells in enumerate(grid.columns)})
     written = frame.set_axis(grid.names, axis="columns")
+    required = {position: column for column, position in _locate(grid, schema, columns).items()}
 
-    seen = habits.file_style(grid)
-    seen = replace(
-        seen, decimal=chosen.decimal or seen.decimal, date_order=chosen.date_order or seen.date_order
-    )
-    typed = {column: _read_column(grid.columns[i], schema[column], seen) for column, i in positions.items()}
-    required = {i: column for column, i in positions.items()}
-    values = {
-        required.get(i, own): typed[required[i]].values if i in required else written.iloc[:, i].array
-        for i, own in enumerate(grid.names)
-    }
-    notes, _ = publish(grid.remarks, {column: typed[column].remarks for column in typed}, {})
+    seen = habits.file_style(grid, chosen)
+    values, remarks = {}, {}
+    for position, (own_name, cells) in enumerate(written.items()):
+        if (column := required.get(position)) is None:
+            values[own_name] = cells.array
+            continue
+        typed = _read_column(grid.columns[position], schema[column], seen)
+        if isinstance(source, pd.DataFrame) and cells.dtype != "category":
+            _restore_erased(typed, schema[column].get("erased_level"))
+        values[column], remarks[column] = typed.values, typed.remarks
+    trained = {column: dict(schema[column]) for column in columns}
+    digest = hashlib.sha256(content)
+    digest.update(repr((trained, options)).encode())
     return Table(
         frame=pd.DataFrame(values, written.index),
-        kinds={column: typed[column].kind if column in typed else "text" for column in values},
-        notes=notes,
+        kinds={column: trained[column]["kind"] if column in trained else "text" for column in values},
+        notes=publish(grid.remarks, remarks, {})[0],
         name=name,
-        digest=hashlib.sha256(
-            digest + repr(([schema[column] for column in columns], options)).encode()
-        ).hexdigest(),
-        schema={column: dict(schema[column]) for column in columns},
+        digest=digest.hexdigest(),
+        schema=trained,
         detected=grid.detected,
         written=written,
     )
@@ -89,7 +106,7 @@ def _as_series(cells: Cells) -> pd.Series:
     return cells if isinstance(cells, pd.Series) else pd.Series(pd.array(cells, "str")).replace("", None)
 
 
-def _read_file(data: bytes, options: Options, schema: Schema, columns: Sequence[str]) -> Grid:
+def _read_file(data: bytes, options: Options, schema: Schema) -> Grid:
     """A few rows say little about their header, so the trained names decide whether there is one."""
     named = all(about.get("named", True) for about in schema.values())
     if options.header is not None:
@@ -110,7 +127,7 @@ def _locate(grid: Grid, schema: Schema, columns: Sequence[str]) -> dict[str, int
     exact = {name: i for i, name in enumerate(grid.names)}
     loose = {labels.folded(name): i for name, i in exact.items() if name not in schema}
     numbered = grid.names == list(map(str, range(len(exact))))
-    if grid.detected.get("header") is False or (numbered and not exact.keys() & schema.keys()):
+    if not grid.has_header or (numbered and not exact.keys() & schema.keys()):
         for order in (list(schema), [column for column in schema if column in set(columns)]):
             if len(order) == len(exact):
                 exact = {name: i for i, name in enumerate(order)}
@@ -120,7 +137,7 @@ def _locate(grid: Grid, schema: Schema, columns: Sequence[str]) -> dict[str, int
     elif "Unnamed: 0" in exact:  # what pandas calls the column that mllab calls column_1
         exact.setdefault("column_1", exact["Unnamed: 0"])
     found = {column: exact.get(column, loose.get(labels.folded(column), -1)) for column in columns}
-    if absent := [quoted(column) for column, position in found.items() if position < 0]:
+    if absent := [column for column, position in found.items() if position < 0]:
         raise InputError(
             f"The new rows have no column {listed(absent, 12)}. Add what is missing, named as in training."
         )
@@ -170,5 +187,12 @@ def _read_column(cells: Cells, trained: Mapping[str, Any], seen: Style) -> Colum
     ]
     unseen = [label for label in dict.fromkeys(found) if label is not None and label not in known]
     values = labels.from_labels(found, levels + unseen, codes)
-    text = f"some labels were not seen in training: {listed(map(quoted, unseen))}."
+    text = f"some labels were not seen in training: {listed(unseen)}."
     return Column("category", values, style, [Remark(text)] if unseen else [])
+
+
+def _restore_erased(column: Column, level: str | None) -> None:
+    """pandas.read_csv turns the levels NA and None into missing cells; training says which it was."""
+    if level and column.values.isna().any() and not (column.values == level).any():
+        column.values = column.values.fillna(level)
+        column.remarks.append(Remark(f"missing cells were read as {quoted(level)}, as in the training file."))

@@ -1,10 +1,10 @@
 """Wording of what was decided, gathered so that a wide table still has few notes."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from mllab.core.table import Offer
+from mllab.core.wording import listed
 
 MAX_COLUMN_NOTES = 40
 
@@ -19,20 +19,15 @@ class Remark:
     value: Any = None
 
 
-def quoted(value: object) -> str:
-    text = " ".join(str(value).split())
-    return f'"{text if len(text) <= 60 else text[:57] + "..."}"'
+def excerpt(*cells: str) -> str:
+    """The start of a cell or a row, to show in a note."""
+    text = " ".join(" ".join(cells).split())
+    return text if len(text) <= 60 else text[:57] + "..."
 
 
-def listed(items: Iterable[object], limit: int = 6) -> str:
-    words = [str(item) for item in items]
-    if len(words) > limit:
-        words[limit:] = [f"{len(words) - limit:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def on_lines(numbers: list[int], most: int = 20) -> str:
+    more = f" and {len(numbers) - most:,} more" if len(numbers) > most else ""
+    return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:most]))}{more}"
 
 
 def publish(
@@ -47,12 +42,12 @@ def publish(
     offers = [Offer(r.text, r.action, options | {r.option: r.value}) for r in on_file if r.action]
     ranked = sorted(groups.items(), key=lambda group: not group[0].action)
     for remark, columns in ranked[:MAX_COLUMN_NOTES]:
-        notes.append(f"In {listed(map(quoted, columns))}, {remark.text}")
+        notes.append(f"In {listed(columns)}, {remark.text}")
         if remark.action:
             value = _new_value(remark, columns, options.get(remark.option))
             offers.append(Offer(notes[-1], remark.action, options | {remark.option: value}))
     if rest := {column: None for _, columns in ranked[MAX_COLUMN_NOTES:] for column in columns}:
-        notes.append(f"Cells were also tidied or taken as missing in {listed(map(quoted, rest))}.")
+        notes.append(f"Cells were also tidied or taken as missing in {listed(list(rest))}.")
     return list(dict.fromkeys(notes)), offers
 
 
@@ -60,8 +55,6 @@ def _new_value(remark: Remark, columns: list[str], given: Any) -> Any:
     if remark.option == "kinds":
         return (given or {}) | dict.fromkeys(columns, remark.value)
     if remark.option == "missing":
-        if isinstance(given, list):
-            return [*given, remark.value]
         given = given or {}
         return given | {column: [*given.get(column, []), remark.value] for column in columns}
     return remark.value

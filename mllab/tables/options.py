@@ -6,8 +6,9 @@ from typing import Any, get_args
 
 from mllab.core.errors import InputError
 from mllab.core.table import Kind
-from mllab.tables.notes import listed, quoted
+from mllab.core.wording import listed, quoted
 
+ALL_COLUMNS = "*"
 KINDS: tuple[Kind, ...] = get_args(Kind)
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "spaces": " ", "none": "\x1f"}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -44,24 +45,22 @@ class Options:
         self.kinds = {str(column): kind for column, kind in (self.kinds or {}).items()} or None
         for column, kind in (self.kinds or {}).items():
             _check(f"The kind of {quoted(column)}", kind, list(KINDS))
-        if isinstance(self.missing, Mapping):
-            self.missing = {str(column): _words(words) for column, words in self.missing.items()} or None
-        elif self.missing is not None:
-            self.missing = _words(self.missing) or None
+        by_column = self.missing if isinstance(self.missing, Mapping) else {ALL_COLUMNS: self.missing}
+        self.missing = {str(c): _words(words) for c, words in by_column.items() if words is not None} or None
 
     def given(self) -> dict[str, Any]:
         return {option: value for option, value in asdict(self).items() if value is not None}
 
     def stand_ins(self, column: str) -> list[str]:
-        return self.missing.get(column, []) if isinstance(self.missing, dict) else self.missing or []
+        return [word for name in (ALL_COLUMNS, column) for word in (self.missing or {}).get(name, ())]
 
     def columns_named(self) -> list[str]:
-        return [*(self.kinds or ()), *(self.missing if isinstance(self.missing, dict) else ())]
+        return [*(self.kinds or ()), *(name for name in self.missing or () if name != ALL_COLUMNS)]
 
 
 def _check(what: str, value: object, allowed: list[str]) -> None:
     if value is not None and value not in allowed:
-        raise InputError(f"{what} cannot be {quoted(value)}. Use one of {listed(map(quoted, allowed))}.")
+        raise InputError(f"{what} cannot be {quoted(value)}. Use one of {listed(allowed)}.")
 
 
 def _words(values: Any) -> list[str]:

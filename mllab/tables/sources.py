@@ -13,8 +13,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from mllab.core.errors import InputError
+from mllab.core.wording import listed, quoted
 from mllab.tables import limits
-from mllab.tables.notes import Remark, listed, quoted
+from mllab.tables.notes import Remark
 
 REMEDY = "Choose a CSV, Excel or Parquet file."
 NOT_TABLES = {
@@ -90,7 +91,7 @@ def format_of(data: bytes) -> str:
 def other_parts(noun: str, names: list[str], chosen: str) -> list[Remark]:
     """Say which sheet or archived file was read, and offer the next few."""
     others = [name for name in names if name != chosen]
-    text = f"Read the {noun} {quoted(chosen)}, not {listed(map(quoted, others))}."
+    text = f"Read the {noun} {quoted(chosen)}, not {listed(others)}."
     return [Remark(text, f"Read {quoted(name)}", "sheet", name) for name in others[:3]]
 
 

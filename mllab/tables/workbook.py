@@ -7,11 +7,12 @@ from itertools import islice
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from mllab.core.errors import InputError
+from mllab.core.wording import listed, quoted
 from mllab.tables import limits
 from mllab.tables.cells import Grid
-from mllab.tables.layout import HEAD_ROWS, Record, collect, find_layout
-from mllab.tables.notes import listed, quoted
+from mllab.tables.layout import HEAD_ROWS, Record, find_layout
 from mllab.tables.options import Options
+from mllab.tables.records import collect
 from mllab.tables.sources import other_parts
 
 
@@ -44,7 +45,7 @@ def _named(wanted: str | int, names: list[str]) -> str:
         return str(wanted)
     if str(wanted).isdecimal() and int(wanted) < len(names):
         return names[int(wanted)]
-    raise InputError(f"There is no sheet {quoted(wanted)}. Choose from {listed(map(quoted, names), 20)}.")
+    raise InputError(f"There is no sheet {quoted(wanted)}. Choose from {listed(names, 20)}.")
 
 
 def _first_table(sheets: list[CalamineSheet]) -> CalamineSheet:
