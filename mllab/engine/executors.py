@@ -1,27 +1,50 @@
 """The one executor of this process."""
 
 import atexit
-import functools
 import os
 import threading
 
+from mllab.core.errors import InputError
 from mllab.engine.job import Executor
 from mllab.engine.local import LocalExecutor
+from mllab.engine.memory import memory_limit, room_for_workers
+
+MOST_CORES, MOST_SPARES = 8, 2
 
 _lock = threading.Lock()
+_started: dict[tuple[int, str], Executor] = {}  # by process too, since a forked child inherits no threads
 
 
 def executor() -> Executor:
     """Started on first use; call it early, so that the workers warm up meanwhile."""
+    key = os.getpid(), os.environ.get("MLLAB_SCHEDULER", "")
     with _lock:
-        return _start()
+        if key not in _started or _started[key].closed:
+            _started[key] = _cluster(key[1]) if key[1] else _local()
+            atexit.register(_close, key)
+        return _started[key]
 
 
-@functools.cache
-def _start() -> Executor:
+def _close(key: tuple[int, str]) -> None:
+    if key[0] == os.getpid():
+        _started[key].close()
+
+
+def _local() -> Executor:
     from joblib import cpu_count  # it knows of affinity and of a container's quota
 
-    cores = int(os.environ.get("MLLAB_WORKERS") or min(cpu_count(), 8))
-    local = LocalExecutor(cores, spares=min(cores, 2))
-    atexit.register(local.close)
-    return local
+    try:
+        limit = memory_limit()
+        room = room_for_workers(limit)
+        cores = max(1, int(os.environ.get("MLLAB_WORKERS") or min(cpu_count(), room, MOST_CORES)))
+    except ValueError:
+        raise InputError("MLLAB_WORKERS and MLLAB_MEMORY must be whole numbers. Mend or unset them.") from None
+    return LocalExecutor(cores, spares=max(0, min(cores, MOST_SPARES, room - cores)), memory=limit)
+
+
+def _cluster(address: str) -> Executor:
+    try:
+        from mllab.engine.cluster import DaskExecutor
+    except ImportError:
+        raise InputError("MLLAB_SCHEDULER is set, but Dask is missing. Install mllab[dask].") from None
+    return DaskExecutor(address)

@@ -14,6 +14,8 @@ log = logging.getLogger("mllab")
 
 CANCELLED = Outcome("cancelled", "Cancelled before it finished.")
 CRASHED = Outcome("failed", "Its worker process stopped, most likely for lack of memory.")
+OUT_OF_MEMORY = Outcome("failed", "It ran out of memory.")
+UNCOPYABLE = Outcome("failed", "It cannot be copied to or from a worker process.")
 
 
 def timed_out(limit: float) -> Outcome:
@@ -29,11 +31,18 @@ class Job:
 
 
 class Executor(Protocol):
+    @property
+    def closed(self) -> bool:
+        """Whether it can take no more jobs."""
+
     def submit(self, job: Job) -> Future[Outcome]:
         """Queue a job. The future always ends with an outcome, and is `running()` once the job has begun."""
 
     def stop(self, future: Future[Outcome]) -> None:
         """End a job now, whether it waits or runs, and disturb no other."""
+
+    def close(self) -> None:
+        """Cancel every job, and let the workers go."""
 
 
 def perform(problem: Problem, trial: Trial) -> Outcome:
@@ -45,7 +54,7 @@ def perform(problem: Problem, trial: Trial) -> Outcome:
     except (Unsuitable, InputError) as reason:
         return Outcome("skipped", str(reason))
     except MemoryError:
-        return Outcome("failed", "It ran out of memory.")
+        return OUT_OF_MEMORY
     except Exception as error:
         log.info("%s failed", trial.entry.model, exc_info=True)
         # Messages of system and import errors hold paths, which belong in the log alone.

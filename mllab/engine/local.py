@@ -1,5 +1,6 @@
 """A bounded pool of warm worker processes, shared fairly between owners."""
 
+import math
 import threading
 import time
 from collections import defaultdict, deque
@@ -7,13 +8,16 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from mllab.core.trial import Outcome
-from mllab.engine.job import CANCELLED, CRASHED, Job, timed_out
+from mllab.engine.job import CANCELLED, CRASHED, OUT_OF_MEMORY, Job, timed_out
+from mllab.engine.memory import WORKER, memory_of
 from mllab.engine.process import WorkerProcess
 
 TICK = 0.05
 HALF_LIFE = 30.0  # seconds over which an owner's past use of the cores fades
 HEAD_START = 3.0  # core-seconds that an owner must be ahead by before their fit is paused for another's
-SPARE_LIFE = 120.0  # seconds for which a worker beyond one per core is kept idle
+SPARE_LIFE = 120.0  # seconds for which a spare or swollen worker is kept idle
+SAFE_SHARE = 0.9  # of the memory limit; at the limit itself the system may end the whole container
+NO_WORKER = Outcome("failed", "No worker process could be started. The log has the cause.")
 
 
 @dataclass(eq=False)
@@ -30,40 +34,51 @@ class LocalExecutor:
     A long fit is paused, not lost, to let a newcomer in, which takes up to `spares` more processes.
     """
 
-    def __init__(self, cores: int, spares: int) -> None:
-        self.cores, self._most_workers = cores, cores + spares
+    def __init__(self, cores: int, spares: int, memory: float = math.inf) -> None:
+        self.cores, self._most_workers, self._memory = cores, cores + spares, memory
+        self.closed = False
         self._lock = threading.Condition()
+        self._tickets: dict[Future[Outcome], _Ticket] = {}
         self._waiting: dict[str, deque[_Ticket]] = {}
         self._running: list[_Ticket] = []
         self._starting: list[WorkerProcess] = []
         self._idle: dict[WorkerProcess, float] = {}  # and since when
         self._busy: dict[WorkerProcess, _Ticket] = {}
         self._used: dict[str, float] = defaultdict(float)
-        self._ended: list[tuple[Future[Outcome], Outcome]] = []
-        self._closed = False
+        self._ended: deque[tuple[Future[Outcome], Outcome]] = deque()
+        self._start_failed = False
         with self._lock:
-            self._starting = [WorkerProcess(self._hear) for _ in range(cores)]
+            self._replenish()
         threading.Thread(target=self._dispatch, name="mllab-pool", daemon=True).start()
 
     def submit(self, job: Job) -> Future[Outcome]:
         ticket = _Ticket(job)
         with self._lock:
-            self._waiting.setdefault(job.owner, deque()).append(ticket)
-            self._lock.notify()
+            if self.closed:
+                ticket.future.set_result(CANCELLED)
+            else:
+                self._tickets[ticket.future] = ticket
+                self._waiting.setdefault(job.owner, deque()).append(ticket)
+                self._lock.notify()
         return ticket.future
 
     def stop(self, future: Future[Outcome]) -> None:
         with self._lock:
-            queued = (ticket for tickets in self._waiting.values() for ticket in tickets)
-            if ticket := next((t for t in (*self._running, *queued) if t.future is future), None):
-                self._abort(ticket, CANCELLED)
+            if future in self._tickets:
+                self._abort(self._tickets[future], CANCELLED)
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
-            for worker in (*self._starting, *self._idle, *self._busy):
+            self.closed = True
+            for future in list(self._tickets):
+                self.stop(future)
+            for worker in (*self._starting, *self._idle):
                 worker.kill()
             self._lock.notify()
+
+    @property
+    def _workers(self) -> list[WorkerProcess]:
+        return [*self._starting, *self._idle, *self._busy]
 
     def _abort(self, ticket: _Ticket, outcome: Outcome) -> None:
         if ticket.worker:
@@ -77,6 +92,7 @@ class LocalExecutor:
             self._unqueue(ticket)
         if ticket.worker:
             del self._busy[ticket.worker]
+        del self._tickets[ticket.future]
         self._ended.append((ticket.future, outcome))
         self._lock.notify()
 
@@ -87,40 +103,38 @@ class LocalExecutor:
 
     def _hear(self, worker: WorkerProcess, outcome: Outcome | None) -> None:
         with self._lock:
-            known = worker in self._starting or worker in self._busy
             if worker in self._starting:
                 self._starting.remove(worker)
-                if outcome and self._waiting:  # or workers that cannot start would be started for ever
-                    self._end(next(iter(self._waiting.values()))[0], outcome)
+                self._start_failed = outcome is CRASHED
+                if self._start_failed and not self._workers:
+                    for ticket in list(self._tickets.values()):
+                        self._end(ticket, NO_WORKER)
             elif outcome and worker in self._busy:
                 worker.resume()  # it may have been paused just as it answered
                 self._end(self._busy[worker], outcome)
-            if outcome is CRASHED:
-                self._idle.pop(worker, None)
-            elif known:
+            else:
+                return  # the last words of a worker that was killed
+            if outcome is not CRASHED:
                 self._idle[worker] = time.monotonic()
             self._lock.notify()
 
     def _dispatch(self) -> None:
         then = time.monotonic()
-        while not self._closed:
+        while not self.closed or self._tickets or self._ended:
             with self._lock:
                 now = time.monotonic()
                 self._account(now - then)
                 then = now
                 self._retire(now)
+                self._guard_memory()
                 while self._advance():
                     pass
                 self._replenish()
-                ended, self._ended = self._ended, []
-                if not ended:
-                    self._lock.wait(TICK if self._running or self._waiting else SPARE_LIFE / 4)
-                    then = then if self._running else time.monotonic()
+                if not self._ended and not self.closed:
+                    self._lock.wait(TICK if self._tickets else SPARE_LIFE / 4)
             # Outside the lock, because callbacks submit and stop jobs.
-            while ended:
-                future, outcome = ended.pop(0)
-                future.set_result(outcome)
-                del future, outcome
+            while self._ended:
+                Future.set_result(*self._ended.popleft())
 
     def _account(self, elapsed: float) -> None:
         fade = 0.5 ** (elapsed / HALF_LIFE)
@@ -134,10 +148,23 @@ class LocalExecutor:
 
     def _retire(self, now: float) -> None:
         for worker, since in list(self._idle.items()):
-            surplus = len(self._idle) + len(self._busy) > self.cores and now - since > SPARE_LIFE
-            if surplus or not worker.alive:
+            old = now - since > SPARE_LIFE
+            if not worker.alive or (old and (len(self._workers) > self.cores or worker.memory > WORKER)):
                 del self._idle[worker]
                 worker.kill()
+
+    def _guard_memory(self) -> None:
+        """Near the limit the largest worker goes, so that the server and the other fits need not."""
+        if self._memory == math.inf or not self._busy:
+            return
+        sizes = {worker: worker.memory for worker in self._workers}
+        if memory_of() + sum(sizes.values()) > SAFE_SHARE * self._memory:
+            largest = max([*self._idle, *self._busy], key=sizes.__getitem__)
+            if largest in self._busy:
+                self._abort(self._busy[largest], OUT_OF_MEMORY)
+            else:
+                del self._idle[largest]
+                largest.kill()
 
     def _advance(self) -> bool:
         """Start or resume one job, if one may run now."""
@@ -148,7 +175,8 @@ class LocalExecutor:
             if full and not hog:
                 return False
             if not ticket.worker and not self._idle:
-                if hog and not self._starting and len(self._busy) < self._most_workers:
+                wanted = len(self._starting) < len(self._waiting[owner]) and not self._start_failed
+                if hog and wanted and len(self._workers) < self._most_workers:
                     self._starting.append(WorkerProcess(self._hear))
                 continue
             if hog and hog.worker:
@@ -171,13 +199,20 @@ class LocalExecutor:
         if ticket.worker:
             ticket.worker.resume()
             return
-        ticket.worker = max(self._idle, key=lambda worker: worker.problem_key == ticket.job.problem.key)
+        # Best one that has the table already; failing that, one whose table no job is waiting for.
+        needed = {tickets[0].job.problem.key for tickets in self._waiting.values()}
+        ticket.worker = max(
+            self._idle, key=lambda w: (w.problem_key == ticket.job.problem.key, w.problem_key not in needed)
+        )
         del self._idle[ticket.worker]
         self._busy[ticket.worker] = ticket
         ticket.future.set_running_or_notify_cancel()
         ticket.worker.start(ticket.job)
 
     def _replenish(self) -> None:
-        missing = self.cores - len(self._starting) - len(self._idle) - len(self._busy)
-        if self._waiting and not self._closed:
+        """After a failed start, another is tried only for work that waits, and one at a time."""
+        missing = self.cores - len(self._workers)
+        if self._start_failed:
+            missing = min(missing, int(bool(self._waiting) and not self._starting))
+        if not self.closed:
             self._starting += [WorkerProcess(self._hear) for _ in range(missing)]

@@ -4,6 +4,7 @@ import contextlib
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -14,7 +15,8 @@ import cloudpickle
 import psutil
 
 from mllab.core.trial import Outcome
-from mllab.engine.job import CRASHED, Job, log
+from mllab.engine.job import CRASHED, UNCOPYABLE, Job, log
+from mllab.engine.memory import memory_of
 from mllab.engine.worker import READY, receive, send
 
 PRELOAD = ["mllab.tasks.supervised.fitting"]
@@ -35,60 +37,68 @@ class WorkerProcess:
     """Talks to the process on a thread of its own, and reports `(self, outcome)`; None says "ready"."""
 
     def __init__(self, report: Callable[["WorkerProcess", Outcome | None], None]) -> None:
-        package_home = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-        paths = os.pathsep.join(dict.fromkeys([*map(os.path.abspath, sys.path), package_home]))
-        self._popen = subprocess.Popen(
-            [sys.executable, "-P", "-m", "mllab.engine.worker", *PRELOAD],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, **ONE_THREAD, "PYTHONPATH": paths},
-            # Its own group keeps Ctrl-C away, and makes the system end it if it is orphaned while paused.
-            process_group=0 if os.name == "posix" else None,
-        )
-        self.system = psutil.Process(self._popen.pid)
-        self.ready = False
         self.problem_key = ""
+        self._popen: subprocess.Popen[bytes] | None = None
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._report = report
-        threading.Thread(target=self._converse, name="mllab-worker", daemon=True).start()
+        launched = threading.Event()
+        threading.Thread(target=self._converse, args=(launched,), name="mllab-worker", daemon=True).start()
+        launched.wait()
 
     @property
     def alive(self) -> bool:
-        return self._popen.poll() is None
+        return self._popen is not None and self._popen.poll() is None
+
+    @property
+    def memory(self) -> int:
+        return memory_of(self._popen.pid) if self._popen else 0
 
     def start(self, job: Job) -> None:
         self._jobs.put(job)
 
     def pause(self) -> None:
-        with contextlib.suppress(psutil.Error):
-            self.system.suspend()
+        self._signal(psutil.Process.suspend)
 
     def resume(self) -> None:
-        with contextlib.suppress(psutil.Error):
-            self.system.resume()
+        self._signal(psutil.Process.resume)
 
     def kill(self) -> None:
-        self._popen.kill()
+        if os.name == "posix":  # its whole group, since a user's estimator may have started processes
+            self._signal(lambda process: os.killpg(process.pid, signal.SIGKILL))
+        else:
+            self._signal(psutil.Process.kill)
         self._jobs.put(None)
 
-    def _converse(self) -> None:
-        with contextlib.suppress(OSError), self._popen:
-            assert self._popen.stdout
-            if receive(self._popen.stdout) == READY:
-                self.ready = True
-                self._report(self, None)
-                while self._serve_one():
-                    pass
-            self._popen.kill()
+    def _signal(self, act: Callable[[psutil.Process], None]) -> None:
+        with contextlib.suppress(psutil.Error, OSError):
+            if self._popen and self.alive:
+                act(psutil.Process(self._popen.pid))
+
+    def _converse(self, launched: threading.Event) -> None:
+        # Launched here, because Linux ends the worker with the thread that started it.
+        try:
+            self._popen = _launch()
+        except OSError:
+            log.exception("a worker could not be started")
+        finally:
+            launched.set()
+        if self._popen:
+            with contextlib.suppress(OSError), self._popen:
+                if self._popen.stdout and receive(self._popen.stdout) == READY:
+                    self._report(self, None)
+                    while self._serve_one(self._popen):
+                        pass
+                self.kill()
         self._report(self, CRASHED)
 
-    def _serve_one(self) -> bool:
-        job, requests, answers = self._jobs.get(), self._popen.stdin, self._popen.stdout
+    def _serve_one(self, popen: "subprocess.Popen[bytes]") -> bool:
+        job, requests, answers = self._jobs.get(), popen.stdin, popen.stdout
         if job is None or not requests or not answers:
             return False
         try:
             trial = cloudpickle.dumps(job.trial)
-            send(requests, pickle.dumps(None if job.problem.key == self.problem_key else job.problem))
+            problem = None if job.problem.key == self.problem_key else job.problem
+            send(requests, pickle.dumps((_import_paths(), problem)))
             send(requests, trial)
             self.problem_key = job.problem.key
             if not (answer := receive(answers)):
@@ -98,6 +108,22 @@ class WorkerProcess:
             return False
         except Exception:
             log.warning("a model could not travel between processes", exc_info=True)
-            outcome = Outcome("failed", "It cannot be copied to or from a worker process.")
+            outcome = UNCOPYABLE
         self._report(self, outcome)
         return True
+
+
+def _import_paths() -> list[str]:
+    package_home = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+    return list(dict.fromkeys([*map(os.path.abspath, sys.path), package_home]))
+
+
+def _launch() -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "mllab.engine.worker", *PRELOAD],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(_import_paths())},
+        # Its own group keeps Ctrl-C away, and makes the system end it if it is orphaned while paused.
+        process_group=0 if os.name == "posix" else None,
+    )

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
+from typing import Self
 
 from cachetools import LRUCache
 
@@ -40,23 +41,31 @@ class Run:
     ) -> None:
         self._trials, self._time_limit = trials, time_limit
         self._keys = [trial.key(problem) for trial in trials]
-        self._visitor, self._executor = current_visitor.get(), executor()
+        self._visitor = current_visitor.get()
         self._lock, self._finished = threading.RLock(), threading.Event()
         self._futures: dict[int, Future[Outcome]] = {}
         self._spent: dict[str, float] = defaultdict(float)
         with _cache_lock:
             self.outcomes = [(known or {}).get(key) or _cache.get(key, RUNNING) for key in self._keys]
+        if RUNNING not in self.outcomes:
+            self._finished.set()
+            return
+        self._executor = executor()
         with self._lock:
             for index, trial in enumerate(trials):
                 if self.outcomes[index] is RUNNING:
                     job = Job(problem, trial, self._visitor.id, time_limit)
                     self._futures[index] = self._executor.submit(job)
-            if not self._futures:
-                self._finished.set()
-                return
             for index, future in list(self._futures.items()):
                 future.add_done_callback(partial(self._record, index))
         threading.Thread(target=self._stop_if_abandoned, name="mllab-run", daemon=True).start()
+
+    @classmethod
+    def finished(cls, problem: Problem, outcomes: Sequence[Outcome] = ()) -> Self:
+        """A run that took place earlier, as one kept with a shared link did."""
+        run = cls(problem, [])
+        run.outcomes = list(outcomes)
+        return run
 
     @property
     def done(self) -> bool:
@@ -105,10 +114,10 @@ class Run:
     def _end(self, which: Callable[[Trial], bool], outcome: Outcome) -> None:
         with self._lock:
             # The queued go first, so that none of them starts on a core that a stopped fit has freed.
-            for index in sorted(self._futures, key=lambda index: self._futures[index].running()):
-                if which(self._trials[index]):
-                    self.outcomes[index] = outcome
-                    self._executor.stop(self._futures.pop(index))
+            ending = [index for index in self._futures if which(self._trials[index])]
+            for index in sorted(ending, key=lambda index: self._futures[index].running()):
+                self.outcomes[index] = outcome
+                self._executor.stop(self._futures.pop(index))
             if not self._futures:
                 self._finished.set()
 
