@@ -22,12 +22,12 @@ from mllab.tables.notes import Remark, on_lines
 from mllab.tables.options import SEPARATORS, Options
 from mllab.tables.records import collect
 
-# Left to choose among all its encodings, chardet picks rare ones for short files.
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-ENCODINGS += ["cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949"]
+# Each further candidate makes chardet misread more files in these; others are given by name.
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "cp932"]
 ONE_COLUMN = SEPARATORS["none"]
 CANDIDATES = "\t;|,， "  # a tie goes to the one that is least likely inside a value
 SNIFFED_CHARACTERS = 100_000
+CODE_FENCE = re.compile(r"```\w*")
 
 csv.field_size_limit(limits.MAX_BYTES)
 
@@ -39,8 +39,14 @@ def read_delimited(data: bytes, options: Options, keep_rows: bool) -> Grid:
     separator = SEPARATORS.get(options.separator or "", options.separator)
     separator = separator or (declared[1].decode() if declared else _find_separator(data, start))
 
+    if separator == ONE_COLUMN and not options.separator and re.match(rb'"[^\r\n]+[,;\t]', data):
+        # A spreadsheet that failed to split a file saves each line in quotes.
+        inner = "\n".join(cells[0] for _, cells in _records(data, separator, 0, [])).encode()
+        if (mark := _find_separator(inner, start)) in ",;\t":
+            data, separator = inner, mark
+
     head = list(islice(_records(data, separator, start, []), HEAD_ROWS))
-    layout = find_layout(head, options)
+    layout = find_layout(head, options, keep_rows)
     limits.check_shape(0, layout.width)
     grid = _read_regular(data, separator, layout)
     if grid is None:
@@ -93,8 +99,10 @@ def _records(data: bytes, separator: str, start: int, stray_quotes: list[int]) -
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
-                if cells and not cells[0].startswith("```"):
+                if len(cells) > 1 or (cells and not CODE_FENCE.fullmatch(cells[0])):
                     yield number, cells
+                elif separator == ONE_COLUMN:  # there, a blank line is a missing cell
+                    yield number, [""]
                 number += len(taken)
                 taken.clear()
             return
@@ -118,7 +126,7 @@ def _find_separator(data: bytes, start: int) -> str:
         if size > SNIFFED_CHARACTERS and len(sample) > 5:
             break
     text = "".join([line for line in sample if line.strip() and not line.startswith("# ")] or sample)
-    limits.check_shape(0, max(text.count(mark) for mark in "\t;,") // max(len(sample), 1) // 10)
+    limits.check_shape(0, max(text.count(mark) for mark in CANDIDATES) // max(len(sample), 1) // 10)
     fits = {mark: _fit(text, mark) for mark in CANDIDATES if mark in text}
     best = max(fits, key=fits.__getitem__, default=ONE_COLUMN)
     return best if fits.get(best) else ONE_COLUMN
@@ -145,7 +153,7 @@ def _fit(text: str, separator: str) -> float:
         return 0
     score = count / len(rows) + values / (1 + sum(map(len, cells)))
     score += 0.25 * (count == len(rows))
-    return score / 2 if separator in " ，" else score
+    return score - 0.15 * (separator in " ，")
 
 
 def _read_regular(data: bytes, separator: str, layout: Layout) -> Grid | None:
@@ -162,7 +170,7 @@ def _read_regular(data: bytes, separator: str, layout: Layout) -> Grid | None:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data)[offset:],
             pyarrow.csv.ReadOptions(column_names=list(map(str, range(layout.width))), block_size=1 << 23),
-            pyarrow.csv.ParseOptions(delimiter=separator),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=separator != ONE_COLUMN),
             pyarrow.csv.ConvertOptions(
                 default_column_type=pa.string(), null_values=[""], strings_can_be_null=True
             ),

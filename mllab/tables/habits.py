@@ -42,12 +42,18 @@ def settle_na(grid: Grid, columns: dict[str, Column]) -> None:
         for cells, column in zip(grid.columns, columns.values(), strict=True)
         if column.kind == "number" and column.values.dtype.kind == "f" and not isinstance(cells, pd.Series)
     )
-    if doubtful and any(matches(cells, "^ *NA *$").any() for cells in gappy):
-        text = '"NA" was read as missing, as it is among the numbers.'
-        for column in doubtful:
-            column.values = column.values.remove_categories("NA")
-            column.style = replace(column.style, missing=(*column.style.missing, "NA"))
-            column.remarks.append(Remark(text, "Keep labels as written", "exact_labels", True))
+    if doubtful and not any(matches(cells, "^ *NA *$").any() for cells in gappy):
+        doubtful = [column for column in doubtful if _is_true_or_false(column)]
+    for column in doubtful:
+        column.values = column.values.remove_categories("NA")
+        column.style = replace(column.style, missing=(*column.style.missing, "NA"))
+        column.remarks.append(
+            Remark("NA was read as missing.", "Keep labels as written", "exact_labels", True)
+        )
+
+
+def _is_true_or_false(column: Column) -> bool:
+    return {str(level).lower() for level in column.values.categories} == {"true", "false", "na"}
 
 
 def _has_doubtful_na(column: Column) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -24,16 +25,18 @@ def folded(label: str) -> str:
 def to_categorical(column: Distinct, blank: np.ndarray, exact: bool) -> tuple[pd.Categorical, list[str]]:
     """The labels, each in its commonest spelling, and the spellings that were replaced."""
     texts = column.texts.to_pylist()
+    tally: Counter[str] = Counter()
+    for i in np.flatnonzero(~blank).tolist():
+        tally[texts[i]] += column.counts[i]
     spelling: dict[str, str] = {}
-    labels: list[str | None] = [None] * len(texts)
-    for i in np.argsort(-column.counts, kind="stable").tolist():
-        if not blank[i]:
-            labels[i] = spelling.setdefault(texts[i] if exact else folded(texts[i]), texts[i])
+    usual = {
+        text: spelling.setdefault(text if exact else folded(text), text) for text, _ in tally.most_common()
+    }
     levels = sorted(spelling.values())
     if all(level.isdecimal() for level in levels):
         levels.sort(key=len)
-    replaced = [text for text, label in zip(texts, labels, strict=True) if label not in (None, text)]
-    return from_labels(labels, levels, column.codes), replaced
+    replaced = [text for text, label in usual.items() if label != text]
+    return from_labels([usual.get(text) for text in texts], levels, column.codes), replaced
 
 
 def from_labels(labels: list[Any], levels: list[Any], codes: np.ndarray) -> pd.Categorical:

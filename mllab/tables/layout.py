@@ -16,6 +16,7 @@ Record = tuple[int, list[str]]  # line number, cells
 
 HEAD_ROWS = 120
 PROFILED_COLUMNS = 200
+COMMENT_MARKS = ("#", "%", "@")
 NUMBER = re.compile(
     r"[-+−(]?[$€£¥￥]? ?-?(\d+([.,'\s]\d{3})*([.,]\d*)?|[.,]\d+|inf)(e[-+]?\d+)?\s?[%€$元)-]?", re.IGNORECASE
 )
@@ -42,7 +43,7 @@ def shape_of(cell: str) -> str:
     return "number" if NUMBER.fullmatch(cell) else "date" if DATE.fullmatch(cell) else "word"
 
 
-def find_layout(head: list[Record], options: Options) -> Layout:
+def find_layout(head: list[Record], options: Options, keep_rows: bool) -> Layout:
     records = [(line, [cell.strip(PADDING) for cell in cells]) for line, cells in head]
     records = [(line, cells) for line, cells in records if any(cells)]
     if not records:
@@ -70,12 +71,14 @@ def find_layout(head: list[Record], options: Options) -> Layout:
         names = [names[0][2:], *names[1:]]
     elif names[0] == "#" and len(names) == width + 1:
         names = names[1:]
-    if options.skip_rows is None and body + 1 < len(rows) and _is_units(rows[body], valued):
+    may_skip = options.skip_rows is None and body + 1 < len(rows) and not keep_rows
+    if may_skip and _is_units(rows[body], valued):
         text = f"Skipped line {lines[body]}, which holds units or labels: {quoted(excerpt(*rows[body]))}."
         remarks.append(Remark(text, "Read it as data", "skip_rows", lines[top] - 1))
         body += 1
     if len(names) == width - 1 and _has_row_names(rows[body:], width):
         names = ["", *names]
+        remarks.append(Remark("The header is one name short, so the first column was read as row names."))
     elif len(rows) - body < 3 and any(len(row) == len(names) for row in rows[body:]):
         width = len(names)
     return Layout(names + [""] * (width - len(names)), True, lines[body], remarks)
@@ -103,8 +106,8 @@ def _first_table_row(lines: list[int], rows: list[list[str]], valued: dict[int, 
 
     def is_title(i: int) -> bool:
         row = rows[i]
-        if row[0].startswith("#") and not rows[-1][0].startswith("#"):
-            return len(row) not in (width, width + 1) or rows[i + 1][0].startswith("#")
+        if row[0].startswith(COMMENT_MARKS) and not rows[-1][0].startswith(COMMENT_MARKS):
+            return len(row) not in (width, width + 1) or rows[i + 1][0].startswith(row[0][0])
         values = sum(shape_of(cell) == valued.get(position) for position, cell in enumerate(row))
         is_sparse_data = len(row) == width and values > 1
         is_index_header = not row[0] and filled[i] >= usual - 1
@@ -187,4 +190,7 @@ def _is_units(row: list[str], valued: dict[int, str]) -> bool:
 def _has_row_names(rows: list[list[str]], width: int) -> bool:
     """R writes no header cell above its row names."""
     full = all(len(row) == width for row in rows) and any(row[-1] for row in rows)
-    return full and len({row[0] for row in rows}) == len(rows)
+    firsts = [row[0] for row in rows]
+    return (
+        full and len(set(firsts)) == len(rows) and all(shape_of(n) == "word" or n.isdecimal() for n in firsts)
+    )

@@ -104,12 +104,12 @@ def are_codes(texts: pa.Array) -> bool:
     lengths, padded = pc.utf8_length(digits).to_numpy(), matches(digits, r"^0\d")
     if padded.any() and (lengths[padded].min() <= lengths.min() or padded.mean() >= 0.2):
         return True
-    return len(digits) > 0 and bool(lengths.min() > LONGEST_EXACT)
+    return len(digits) > 0 and bool(np.median(lengths) > LONGEST_EXACT)
 
 
 def tightened(values: np.ndarray) -> np.ndarray:
     """int64 if every value is whole and present."""
-    if values.dtype.kind == "f" and (values[:8] % 1 == 0).all() and np.abs(values).max() <= 2**53:
+    if values.dtype.kind == "f" and (values[:8] % 1 == 0).all() and np.abs(values).max(initial=0) < 2**53:
         whole = values.astype(np.int64)
         return whole if (whole == values).all() else values
     return values

@@ -28,7 +28,7 @@ NOT_TABLES = {
     rb"\{\\rtf": "a text document",
     rb"version https://git-lfs": "a Git LFS pointer",
 }
-COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
+COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, b"\xfd7zXZ": lzma.open}
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".xlsx", ".xls", ".ods", ".parquet"}
 UNPACKING_ERRORS = (OSError, EOFError, RuntimeError, ValueError, zlib.error, lzma.LZMAError)
@@ -57,7 +57,7 @@ def unpack(data: bytes, member: str | int | None) -> tuple[bytes, list[str], str
     """The content of a compressed file, the files that an archive holds, and the one chosen."""
     try:
         for magic, opener in COMPRESSED.items():
-            if data.startswith(magic):
+            if re.match(magic, data):
                 data = _read_bounded(opener(io.BytesIO(data)))
         if data[257:263] in (b"ustar\0", b"ustar "):
             with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as tar:

@@ -32,7 +32,7 @@ def read_workbook(data: bytes, options: Options, keep_rows: bool) -> Grid:
         ) from error
     limits.check_shape(sheet.height, sheet.width)
     start = options.skip_rows or 0
-    layout = find_layout(list(islice(_records(sheet, start), HEAD_ROWS)), options)
+    layout = find_layout(list(islice(_records(sheet, start), HEAD_ROWS)), options, keep_rows)
     grid = collect(_records(sheet, layout.first_line - 1), layout, keep_rows)
     grid.detected |= {"sheet": sheet.name, "sheets": names}
     if options.sheet is None:
