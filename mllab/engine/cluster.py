@@ -65,7 +65,9 @@ class DaskExecutor:
         with self._lock:
             if job.problem not in self._problems:
                 # A task rather than scattered data, so that it outlives the workers that hold it.
-                self._problems[job.problem] = self._send(pickle.loads, pickle.dumps(job.problem), name="table")
+                self._problems[job.problem] = self._send(
+                    pickle.loads, pickle.dumps(job.problem), name="table"
+                )
             arguments = self._problems[job.problem], trial, job.time_limit, self._topic
             # A newcomer's first jobs go before the rest of a long queue.
             remote = self._send(_perform, *arguments, name="trial", priority=-self._queued[job.owner])

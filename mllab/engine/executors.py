@@ -38,7 +38,9 @@ def _local() -> Executor:
         room = room_for_workers(limit)
         cores = max(1, int(os.environ.get("MLLAB_WORKERS") or min(cpu_count(), room, MOST_CORES)))
     except ValueError:
-        raise InputError("MLLAB_WORKERS and MLLAB_MEMORY must be whole numbers. Mend or unset them.") from None
+        raise InputError(
+            "MLLAB_WORKERS and MLLAB_MEMORY must be whole numbers. Mend or unset them."
+        ) from None
     return LocalExecutor(cores, spares=max(0, min(cores, MOST_SPARES, room - cores)), memory=limit)
 
 

@@ -26,6 +26,8 @@ class Desk:
     key: str = field(default_factory=_fresh)
     start: bool = False  # compare without waiting for the button
     comparison: "Comparison | None" = None
+    linked: bool = False  # opened from a link, so the answer comes before the form
+    charts: dict[str, Any] = field(default_factory=dict)  # those in the open tab, by name, for sharing
 
 
 @dataclass

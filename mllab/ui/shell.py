@@ -3,15 +3,11 @@
 Streamlit serves pages/ by itself, so a deep link works on a server that nobody has visited yet.
 """
 
-import threading
-from functools import cache
-from importlib import import_module
-
 import streamlit as st
 
-from mllab.engine.executors import executor
 from mllab.home import APP_HOME
 from mllab.ui.guard import guarded
+from mllab.ui.loading import load, start_sweeping, warm_up
 
 PAGES = {
     "home": ("mllab", ":material/science:"),
@@ -41,16 +37,21 @@ def show(id: str) -> None:
         for other, (label, icon) in PAGES.items():
             st.page_link(page(other), label=label, icon=icon)
     with guarded():
-        import_module(f"mllab.ui.{id}").show()
-        _warm_up()
+        if not _signed_in():
+            return
+        if not load("mllab.ui.visit").follow_link(id):
+            load(f"mllab.ui.{id}").show()
+            warm_up()
+        start_sweeping()
 
 
-@cache
-def _warm_up() -> None:
-    """Once the first page is drawn, get ready for the first Compare while the visitor reads it."""
-
-    def load() -> None:
-        executor()
-        import_module("mllab.api.regression")
-
-    threading.Thread(target=load, name="mllab-warm-up", daemon=True).start()
+def _signed_in() -> bool:
+    """Sign-in is required as soon as Streamlit's secrets have an [auth] section."""
+    if not (st.secrets.load_if_toml_exists() and "auth" in st.secrets):
+        return True
+    if st.user.is_logged_in:
+        st.button("Sign out", on_click=st.logout, type="tertiary")
+        return True
+    st.info("Sign in to use this app." + " Then open your link again." * bool(st.query_params))
+    st.button("Sign in", on_click=st.login, type="primary")
+    return False

@@ -7,15 +7,17 @@ from typing import Any
 import streamlit as st
 
 from mllab.api.comparison import Comparison
+from mllab.api.shown import noting_charts
 from mllab.core.errors import InputError
 from mllab.tasks.registry import task_named
-from mllab.ui import board, data, session
+from mllab.ui import board, data, session, share
 from mllab.ui.export import EXPORT
 from mllab.ui.form import form
 from mllab.ui.guard import guarded
 from mllab.ui.session import Desk, Workspace
-from mllab.ui.text import bullets, literal
+from mllab.ui.text import code, literal
 from mllab.ui.views import View, view_prefix
+from mllab.ui.visit import show_notes
 
 REFRESH = 0.4  # seconds between looks at a running comparison
 
@@ -36,6 +38,10 @@ class TaskPage:
 
     def show(self) -> None:
         st.title(task_named(self.task).title, anchor=False)
+        opened = session.workspace()
+        if opened and opened.desk(self.task).linked:
+            self._show_linked(opened, opened.desk(self.task))
+            return
         st.write(self.intro)
         data.upload()
         data.sample_buttons(self.task)
@@ -45,8 +51,25 @@ class TaskPage:
         desk = workspace.desk(self.task)
         with st.container(), guarded():
             self._ask(workspace, desk)
+        self._results(workspace, desk)
+
+    def _show_linked(self, workspace: Workspace, desk: Desk) -> None:
+        """Someone who follows a link has come for the answer, so the form waits underneath."""
+        st.caption(f"{code(workspace.table.name)} Shared with its table. What you change is for you alone.")
+        shared = desk.comparison
+        self._results(workspace, desk)
+        st.subheader("Change it", anchor=False)
+        data.summary(workspace)
+        with st.container(), guarded():
+            self._ask(workspace, desk)
+        data.upload()
+        if session.workspace() is not workspace or not shared or desk.comparison is not shared:
+            desk.linked = False
+            st.rerun()
+
+    def _results(self, workspace: Workspace, desk: Desk) -> None:
         if desk.comparison and desk.comparison.run.done:
-            self._finished(desk.comparison)
+            self._finished(workspace, desk, desk.comparison)
         elif desk.comparison:
             st.fragment(self._running, run_every=REFRESH)(desk.comparison)
 
@@ -85,7 +108,7 @@ class TaskPage:
             board.leaderboard(results, "board")
             self.while_running(results)
 
-    def _finished(self, comparison: Comparison) -> None:
+    def _finished(self, workspace: Workspace, desk: Desk, comparison: Comparison) -> None:
         top = st.container()
         self._ranking(comparison)
         results = comparison.results()
@@ -93,12 +116,13 @@ class TaskPage:
             board.answer(results.answer)
             self.under_answer(results)
         board.leaderboard(results, "board")
-        with st.expander(
-            f"How it was scored, and what was left out ({len(results.notes)})", icon=":material/info:"
-        ):
-            bullets(results.notes)
+        show_notes(results.notes)
+        # The panel is drawn first, so that it does not wait for a slow tab.
+        tabs = st.container()
+        st.fragment(share.panel)(workspace, results)
         if results.finished:
-            st.fragment(self._tabs)(comparison)
+            with tabs:
+                st.fragment(self._tabs)(desk, comparison)
 
     def _ranking(self, comparison: Comparison) -> None:
         results, study = comparison.results(), comparison.study
@@ -116,7 +140,7 @@ class TaskPage:
             except InputError as error:
                 st.error(literal(str(error)))
 
-    def _tabs(self, comparison: Comparison) -> None:
+    def _tabs(self, desk: Desk, comparison: Comparison) -> None:
         results = comparison.results()
         views = [view for view in (*self.views, EXPORT) if view.applies(results)]
         titles, key = [view.title for view in views], view_prefix(results) + "tab"
@@ -127,5 +151,6 @@ class TaskPage:
         for view, tab in zip(views, st.tabs(titles, key=f"tabs.{key}", on_change="rerun"), strict=True):
             if tab.open:
                 st.session_state[key] = view.title
-                with tab, guarded(gently=True), st.spinner("Working it out"):
+                with tab, guarded(gently=True), st.spinner("Working it out"), noting_charts(results) as drawn:
+                    desk.charts = drawn
                     view.draw(results)
