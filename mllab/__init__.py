@@ -16,6 +16,7 @@ _HOMES = {
     "compare_embeddings": "mllab.api.reduction",
     "compare_densities": "mllab.api.density",
     "load": "mllab.api.saved",
+    "refit": "mllab.api.saved",
 }
 __all__ = list(_HOMES)
 

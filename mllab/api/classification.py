@@ -9,6 +9,7 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 from mllab.api.comparison import compare
+from mllab.api.regions import regions_chart
 from mllab.api.supervised import SupervisedResults
 from mllab.charts import classes
 from mllab.charts.style import Chart, title
@@ -34,6 +35,16 @@ class ClassificationResults(SupervisedResults):
         """The class that precision, recall and F1 are about; None if they are means over the classes."""
         code = self.problem.positive(self.study.positive)
         return None if code is None else self.classes[code]
+
+    def predict_proba(self, rows: Any, model: str | None = None) -> pd.DataFrame:
+        """A column for each label."""
+        return self.predictor(model).predict_proba(rows)
+
+    def regions_chart(
+        self, models: Sequence[str] | None = None, columns: Sequence[str] | None = None
+    ) -> Chart:
+        """Decision regions over two `columns`; by default the only two, or two principal components."""
+        return regions_chart(self, models, columns)
 
     def class_report(self, model: str | None = None) -> pd.DataFrame:
         """Held-out precision, recall and F1 for each class."""

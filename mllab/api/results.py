@@ -4,6 +4,8 @@ import contextlib
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from html import escape
+from os import PathLike
+from pathlib import Path
 from typing import Any, ClassVar, Generic, Self
 
 import numpy as np
@@ -15,8 +17,12 @@ from mllab.core.errors import InputError
 from mllab.core.study import Entry, Study
 from mllab.core.table import Table
 from mllab.core.trial import Problem, Trial, fingerprint
+from mllab.core.wording import counted, listed, quoted
 from mllab.engine.run import Run
-from mllab.export.spreadsheet import beside
+from mllab.export.predictor import Predictor, training_ranges
+from mllab.export.report import report
+from mllab.export.script import study_script
+from mllab.export.spreadsheet import beside, to_csv
 from mllab.tasks.task import Outcomes, P, Task, Verdict
 
 RECENT_RUNS = 12
@@ -166,6 +172,68 @@ class Results(Generic[P]):
         wanted += ["status", "reason"] * (len(self.finished) < len(board))
         return board[[name for name in wanted if name in board and board[name].notna().any()]]
 
+    def estimator(self, model: str | None = None) -> Any:
+        """A model fitted on all rows, as a scikit-learn estimator that takes the typed frame."""
+        raise NotImplementedError
+
+    def predictor(self, model: str | None = None) -> Predictor:
+        """A model fitted on all rows, ready for new ones. It is what `mllab.load` returns."""
+        return self._predictor(model, self.estimator(model))
+
+    def _predictor(self, model: str | None, estimator: Any, spread: Any = None) -> Predictor:
+        id, features, table = self.entry(model).id, list(self.study.features), self.table
+        # Other columns' levels are none of a saved model's business, but their places may be.
+        schema = {
+            name: about if name in features else {"named": about["named"]}
+            for name, about in table.schema.items()
+        }
+        ranges = training_ranges(table.frame[features].iloc[self.problem.rows])
+        choices = self.study.choices()
+        return Predictor(
+            self.task.id, id, self.labels[id], choices, table.options, schema, ranges, spread, estimator
+        )
+
+    def pipeline(self, model: str | None = None, **options: Any) -> Any:
+        """A fitted scikit-learn pipeline that takes the raw DataFrame."""
+        return self.predictor(model, **options).pipeline()
+
+    def save(self, path: str | PathLike[str], model: str | None = None, **options: Any) -> None:
+        """Write a model for `mllab.load` and `mllab predict`. Two classes can have a `threshold`."""
+        self.predictor(model, **options).save(path)
+
+    def leaderboard_csv(self, path: str | PathLike[str] | None = None) -> bytes:
+        return _written(path, to_csv(self.leaderboard, index=True))
+
+    def rows_csv(self, path: str | PathLike[str] | None = None, model: str | None = None) -> bytes:
+        """The table with its held-out predictions, clusters, coordinates or densities."""
+        return _written(path, to_csv(self.row_table(model)))
+
+    def script(self, path: str | PathLike[str] | None = None, data: str | None = None) -> str:
+        """Python that reproduces the leaderboard from the file `data`, by default the table's own name."""
+        text = study_script(self.task, self.table, self.study, data or self.table.name)
+        return _written(path, text.encode()).decode()
+
+    def report(self, path: str | PathLike[str] | None = None) -> str:
+        """One HTML page with live charts, which opens offline."""
+        study, ranking = self.study, self.task.metrics[str(self.study.rank_by)]
+        settings = study.settings | {"scaling": study.scaling, "seed": study.seed}
+        method = [
+            f"{counted(len(self.problem.rows), 'row')} of {len(self.table.frame):,} were used. "
+            f"Features: {listed(study.features, 100)}."
+            + f" Target or labels: {quoted(study.target)}."
+            * bool(study.target),
+            f"Settings: {', '.join(f'{name} {value}' for name, value in settings.items() if value is not None)}.",
+            f"Ranked by {ranking.label}.",
+            *(f"{metric.label}: {metric.about}" for metric in self.task.metrics.values()),
+            *(f"{self.labels[entry.id]}: {self.task.model(entry).about}" for entry in study.entries),
+        ]
+        board = self.brief_leaderboard().rename(
+            columns=lambda id: getattr(self.task.metrics.get(id), "label", id.replace("_", " "))
+        )
+        heading = f"{self.task.title}: {self.table.name}"
+        page = report(heading, self.answer, board, self.notes, method, list(self.charts().values()))
+        return _written(path, page.encode()).decode()
+
     def __repr__(self) -> str:
         board = self.brief_leaderboard().to_string(float_format="{:.5g}".format, na_rep="", index_names=False)
         return "\n\n".join([self.answer, board, "\n".join(f"- {note}" for note in self.notes)])
@@ -175,3 +243,9 @@ class Results(Generic[P]):
         notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
         # The class keeps notebooks from typesetting what lies between two dollar signs.
         return f'<div class="tex2jax_ignore"><p><b>{escape(self.answer)}</b></p>{board}<ul>{notes}</ul></div>'
+
+
+def _written(path: str | PathLike[str] | None, content: bytes) -> bytes:
+    if path is not None:
+        Path(path).write_bytes(content)
+    return content

@@ -1,106 +1,164 @@
-"""What the results of regression and classification have in common."""
+"""Supervised results in full: with sweeps over rows and parameters, and tuning."""
 
 from collections.abc import Sequence
-from typing import Any, Self, cast
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from mllab.api.results import Results
-from mllab.charts import errors
-from mllab.charts.style import Chart
-from mllab.core.wording import figure
-from mllab.tasks.supervised.problem import SupervisedProblem
-from mllab.tasks.supervised.scoring import Scores
-from mllab.tasks.supervised.task import SupervisedVerdict
-from mllab.tasks.task import column
+from mllab.api.comparison import Comparison
+from mllab.api.explaining import ExplainedResults
+from mllab.charts import insight
+from mllab.charts.style import GREY, Chart, title
+from mllab.core.catalogue import Param
+from mllab.core.errors import InputError
+from mllab.core.study import Entry
+from mllab.core.trial import Trial
+from mllab.export.plain_script import plain_script
+from mllab.tasks.supervised import fitting
+from mllab.tasks.supervised.scoring import plain_score
 
-MOST_PARTS = 12  # bars in a chart of error by column
+SHARES = (0.1, 0.2, 0.4, 0.7, 1.0)
+BUDGET = Param("seconds", "Time budget, in seconds", 30.0, 1.0, 86_400.0)
+TUNED_MODELS = 3
 
 
-class SupervisedResults(Results[SupervisedProblem]):
-    error_name: str  # what the mean of `_row_errors` is called
+class SupervisedResults(ExplainedResults):
+    def sweepable(self, model: str | None = None) -> dict[str, Param]:
+        """The parameters of a model that can be swept and tuned."""
+        return {param.name: param for param in self.task.model(self.entry(model)).params if param.search}
 
-    @property
-    def scores(self) -> Scores:
-        return cast(SupervisedVerdict, self.verdict).scores
-
-    @property
-    def corrected_score(self) -> float:
-        """The best model's score, allowing for the luck of having been picked."""
-        return cast(SupervisedVerdict, self.verdict).corrected
-
-    @property
-    def target(self) -> str:
-        return str(self.study.target)
-
-    @property
-    def leaks(self) -> list[str]:
-        """The features that are suspected of giving the target away."""
-        return list(dict.fromkeys(name for leak in self.problem.leaks for name in leak.columns))
-
-    def without_leaks(self) -> Self:
-        return self.revise(features=[name for name in self.study.features if name not in self.leaks])
-
-    @property
-    def tested_rows(self) -> np.ndarray:
-        """Positions in the table of the rows that have held-out predictions."""
-        return self.problem.rows[self.problem.folds.tested]
-
-    def output(self, model: str | None = None) -> np.ndarray:
-        """A model's held-out predictions or probabilities, for `tested_rows`."""
-        return self.scores.outputs[self.entry(model).id]
-
-    def leading(self, models: Sequence[str] | None, count: int = 3) -> list[str]:
-        """The models asked for, or else the best few."""
-        return [self.entry(id).id for id in models or self.finished[:count] or [None]]
-
-    def held_out(self, model: str | None = None) -> pd.DataFrame:
-        """Each tested row's number, fold, true value and prediction, indexed like the table."""
-        folds = self.problem.folds
-        known = {"row": self.tested_rows + 1, "fold": folds.test_fold[folds.tested] + 1}
-        return pd.DataFrame(
-            known | self._answers(self.output(model)), self.table.frame.index[self.tested_rows]
+    def learning_curve(self, model: str | None = None) -> pd.DataFrame:
+        """Training and held-out score by the number of training rows."""
+        entry, rows = self._single(model), len(self.problem.folds.train(0))
+        shares = {
+            round(share * rows): share
+            for share in SHARES
+            if share == 1 or share * rows >= 4 + 5 * len(self.problem.labels)
+        }
+        return self._sweep({rows: (entry, share) for rows, share in shares.items()}).rename_axis(
+            "training rows"
         )
 
-    def row_table(self, model: str | None = None) -> pd.DataFrame:
-        return self.with_columns(self.held_out(model).drop(columns="actual"), self.tested_rows)
+    def parameter_curve(
+        self, parameter: str, model: str | None = None, values: Sequence[Any] | None = None
+    ) -> pd.DataFrame:
+        """Training and held-out score by the value of one parameter."""
+        entry = self._single(model)
+        params = {param.name: param for param in self.task.model(entry).params}
+        if parameter not in params or (values is None and not params[parameter].search):
+            known = ", ".join(self.sweepable(entry.id)) or "none"
+            raise InputError(
+                f"{self.labels[entry.id]} has no usual values for {parameter!r}. It has them for: {known}."
+            )
+        param = params[parameter]
+        checked = [
+            param.check(value, self.labels[entry.id])
+            for value in (param.search if values is None else values)
+        ]
+        tried = {
+            value: (replace(entry, params=entry.params | {parameter: value}, search=0), 1.0)
+            for value in checked
+        }
+        return self._sweep(tried).rename_axis(parameter)
 
-    def worst_rows(self, model: str | None = None, count: int = 50) -> pd.DataFrame:
-        """The held-out rows that a model got most wrong."""
-        order = np.argsort(-self._wrongness(self.output(model)), kind="stable")[:count]
-        return self.with_columns(self.held_out(model).iloc[order], self.tested_rows[order], first=True)
-
-    def error_by_column_chart(self, by: str, model: str | None = None) -> Chart:
-        values = self.table.frame[column(self.table, by)].iloc[self.tested_rows]
-        rows = pd.DataFrame({"part": _parts(values), "error": self._row_errors(self.output(model))})
-        frame = rows.groupby("part", observed=True)["error"].agg(error="mean", rows="size").reset_index()
-        label = self.labels[self.entry(model).id]
-        return errors.by_column(frame.astype({"part": str}), by, self.error_name, self.colours[label], label)
-
-    def _answers(self, output: np.ndarray) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def _row_errors(self, output: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
-
-    def _wrongness(self, output: np.ndarray) -> np.ndarray:
-        return self._row_errors(output)
-
-
-def _parts(values: pd.Series) -> pd.Categorical:
-    """Ranges of about equal size for numbers and dates; otherwise the commonest values."""
-    if values.dtype.kind in "iufM" and values.nunique() > MOST_PARTS:
-        ranges = pd.qcut(values, MOST_PARTS - 4, labels=False, duplicates="drop")
-        show = (
-            (lambda end: f"{end:%Y-%m-%d %H:%M}".removesuffix(" 00:00"))
-            if values.dtype.kind == "M"
-            else lambda end: figure(end, 4)
+    def learning_chart(self, model: str | None = None) -> Chart:
+        return self._sweep_chart(
+            self.learning_curve(model), model, "Learning curve", "Training rows", log=False
         )
-        ends = values.groupby(ranges.to_numpy()).agg(["min", "max"])
-        names = {part: f"{show(low)} to {show(high)}" for part, low, high in ends.itertuples()}
-        parts, order = ranges.map(names), list(names.values())
-    else:
-        order = [str(value) for value in values.value_counts().head(MOST_PARTS).sort_index().index]
-        parts = values.astype("str").where(values.astype("str").isin(order) | values.isna(), "(others)")
-    return pd.Categorical(parts.fillna("(missing)"), list(dict.fromkeys([*order, "(others)", "(missing)"])))
+
+    def parameter_chart(
+        self, parameter: str, model: str | None = None, values: Sequence[Any] | None = None
+    ) -> Chart:
+        curve = self.parameter_curve(parameter, model, values)
+        wide = curve.index.dtype.kind in "if" and 0 < 30 * curve.index.min() < curve.index.max()
+        return self._sweep_chart(curve, model, f"Score by {parameter}", parameter, wide)
+
+    def tune(self, seconds: float = 30, models: Sequence[str] | None = None) -> Self:
+        """These results with a tuned row added for each leading model, within a time budget."""
+        return self.start_tuning(seconds, models).wait()
+
+    def start_tuning(self, seconds: float, models: Sequence[str] | None = None) -> Comparison:
+        """The budget becomes a number of candidates, which the study records, so it can be reproduced."""
+        seconds = BUDGET.check(seconds, "Tuning")
+        untuned = [id for id in self.finished if self.sweepable(id) and not self.study.entry(id).search]
+        if not (ids := self.leading(models) if models else untuned[:TUNED_MODELS]) or set(ids) - set(untuned):
+            raise InputError(f"Only these models have parameters to tune: {', '.join(untuned) or 'none'}.")
+        choices = self.study.choices()
+        # A try costs about one fit for each inner fold that it is judged on; some tries are much slower.
+        fits = 2.5 * float(np.clip(900 / len(self.problem.y), 1, 6))
+        for id in ids:
+            tries = int(np.clip(seconds / len(ids) / (fits * self.leaderboard.at[id, "seconds"]), 1, 60))
+            entry = self.study.entry(id)
+            tuned = {"id": f"{id}_tuned", "model": entry.model, "params": entry.params, "search": tries}
+            choices["models"] = [
+                m for m in choices["models"] if not isinstance(m, dict) or m["id"] != tuned["id"]
+            ] + [tuned]
+        comparison = Comparison(self.table, self.task.design(self.table, **choices), seconds, earlier=self)
+        comparison.run.end_after(seconds)
+        return comparison
+
+    @property
+    def tuned_parameters(self) -> pd.DataFrame:
+        """What each tuned model chose in each fold. An empty cell was left to the model's own default."""
+        rows = [
+            {
+                "model": id,
+                "fold": fold + 1,
+                **{name: outcome.values["chosen"][name] for name in self.sweepable(id)},
+            }
+            for id in self.finished
+            for fold, outcome in enumerate(self.outcomes.get(id, ()))
+            if "chosen" in outcome.values
+        ]
+        return pd.DataFrame(rows)
+
+    def sklearn_script(self, model: str | None = None, data_file: str = "table.csv") -> tuple[str, str]:
+        """A script that scores one model without mllab, and the cleaned table that it reads, as CSV."""
+        folds = range(self.problem.folds.count)
+        weights = [{entry.id: weight for entry, weight in self.members(model, fold)} for fold in folds]
+        return plain_script(self.study, self.problem, self.labels[self.entry(model).id], weights, data_file)
+
+    def _single(self, model: str | None) -> Entry:
+        entry = self.entry(
+            model or next((id for id in self.finished if id not in self.of_kind(("blend",))), None)
+        )
+        if entry.model == "blend":
+            raise InputError("A blend has no curve of its own. Choose one of its members.")
+        return entry
+
+    def _sweep(self, points: dict[Any, tuple[Entry, float]]) -> pd.DataFrame:
+        folds, metric = self.first_folds(1000, most=10), self.task.metrics[str(self.study.rank_by)]
+        trials = [
+            Trial(fitting.sweep, entry, {"fold": fold, "share": share})
+            for entry, share in points.values()
+            for fold in folds
+        ]
+        found, rows = iter(self.compute(trials)), []
+        truth = self.problem.y[np.concatenate([self.problem.folds.test(fold) for fold in folds])]
+        for _ in points:
+            some = [next(found) for _ in folds]
+            if not all(some):  # such as a learning rate at which it diverges
+                rows.append([np.nan, np.nan])
+                continue
+            train_truth, train, test = (
+                np.concatenate([one[name] for one in some]) for name in ("train_truth", "train", "test")
+            )
+            rows.append(
+                [
+                    plain_score(self.problem, self.study, metric, *pair)
+                    for pair in ((train_truth, train), (truth, test))
+                ]
+            )
+        return pd.DataFrame(rows, list(points), ["training", "held_out"])
+
+    def _sweep_chart(self, curve: pd.DataFrame, model: str | None, name: str, axis: str, log: bool) -> Chart:
+        label, metric = self.labels[self._single(model).id], self.task.metrics[str(self.study.rank_by)]
+        frame = curve.set_axis(["Training rows", "Held-out rows"], axis=1).rename_axis("x").reset_index()
+        frame = frame.melt("x", var_name="series", value_name="y")
+        colours = {"Training rows": GREY, "Held-out rows": self.colours[label]}
+        subtitle = f"{label}. {'Higher' if metric.higher_is_better else 'Lower'} is better."
+        if unfit := list(curve.index[curve["held_out"].isna()]):
+            subtitle += f" No fit at {', '.join(map(str, unfit))}."
+        return insight.lines(frame, title(name, subtitle), axis, metric.label, colours, log)

@@ -6,6 +6,7 @@ import json
 import sys
 from typing import Any
 
+from mllab.cli.exports import add_export_options, check_exports, write_exports
 from mllab.cli.reading import add_reading_options, table_from
 from mllab.core.errors import InputError
 from mllab.core.study import TASKS
@@ -40,6 +41,8 @@ def add_compare(commands: Any) -> None:
     option("--seed", type=int)
     option("--time-limit", type=float, metavar="SECONDS", help="for each model")
     option("--json", action="store_true", help="print one JSON object")
+    option("--tune", type=float, metavar="SECONDS", help="also tune the leading models for this long")
+    add_export_options(parser)
     add_reading_options(parser)
     parser.set_defaults(run=run)
 
@@ -47,6 +50,7 @@ def add_compare(commands: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from mllab.engine.executors import executor
 
+    check_exports(args)
     executor()  # the workers warm up while the file is read
     table = table_from(args)
     from mllab.api.comparison import compare
@@ -74,9 +78,12 @@ def run(args: argparse.Namespace) -> None:
             (id, _settings(params)) for id, *params in (name.split(":") for name in _names(args.models))
         ]
     results = compare(args.task, table, progress=_show_progress if sys.stderr.isatty() else None, **choices)
+    if args.tune is not None:
+        results = results.tune(args.tune)
     if sys.stderr.isatty():
         print("\r\033[K", end="", file=sys.stderr)
-    print(_as_json(results) if args.json else results)
+    print(_as_json(results) if args.json else results, flush=True)
+    write_exports(args, results)
 
 
 def _names(text: str) -> list[str]:

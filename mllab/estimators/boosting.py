@@ -32,7 +32,6 @@ class _Boosting(BaseEstimator):
         categories: tuple[int, ...] = (),
         refit: bool = False,
         seed: int = 0,
-        extra: Any = None,
     ):
         self.learning_rate = learning_rate
         self.rounds = rounds
@@ -43,7 +42,6 @@ class _Boosting(BaseEstimator):
         self.categories = categories
         self.refit = refit
         self.seed = seed
-        self.extra = extra
 
     def fit(self, X: np.ndarray, y: np.ndarray, inner_folds: np.ndarray | None = None) -> Self:
         self.__dict__.pop("_booster", None)
@@ -72,31 +70,27 @@ class _Boosting(BaseEstimator):
         if self.refit or booster is None:
             rounds = min(self.rounds, round(rounds * len(y) / max((~check).sum(), 1)))
             booster = lightgbm.train(settings, everything, rounds, keep_training_booster=True)
-        self.rounds_ = rounds
+        self.tree_count_ = rounds * booster.num_model_per_iteration()
         # Kept as text, which can be saved safely and outlasts library versions.
         self.trees_ = booster.model_to_string(num_iteration=rounds)
         return self
 
     def _settings(self, X: np.ndarray, target: np.ndarray) -> dict[str, Any]:
-        classes = 0 if self.classes_ is None else len(self.classes_)
-        objective = "multiclass" if classes > 2 else "binary" if classes else "l2"
         return {
-            "objective": objective,
-            "num_class": classes if classes > 2 else 1,
+            **self._objective(),
             "learning_rate": self.learning_rate,
             "num_leaves": self.leaves,
             "min_data_in_leaf": self.leaf_rows,
             "feature_fraction_bynode" if X.shape[1] <= 12 else "feature_fraction": self.column_share,
             "extra_trees": self.random_splits,
             "lambda_l2": 1.0,
-            "max_bin": int(np.clip(len(target) // 20, 32, 255)),
+            "max_bin": int(np.clip(len(target) // 8, 32, 255)),
             "min_data_in_bin": 1,
             "min_data_per_group": 10,
             "force_col_wise": True,
             "deterministic": True,
             "seed": self.seed,
             "verbose": -1,
-            **(self.extra or {}),
         }
 
     def _fit_without_lightgbm(self, X: np.ndarray, target: np.ndarray) -> Self:
@@ -128,6 +122,9 @@ class _Boosting(BaseEstimator):
     def _target(self, y: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
+    def _objective(self) -> dict[str, Any]:
+        raise NotImplementedError
+
     def _from_raw(self, raw: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
@@ -136,9 +133,14 @@ class BoostingRegressor(RegressorMixin, _Boosting):
     def _target(self, y: np.ndarray) -> np.ndarray:
         # LightGBM holds targets as 32-bit floats, which would blur large or tiny ones.
         self.centre_, self.spread_ = float(np.mean(y)), float(np.std(y)) or 1.0
-        if (self.extra or {}).get("objective"):
-            self.centre_ = 0.0
+        # Long-tailed amounts are often products of their causes. One of the two boosters looks for that.
+        skew = np.mean(((y - self.centre_) / self.spread_) ** 3)
+        self.log_link_ = bool(self.random_splits and y.min() >= 0 and skew > 0.5)
+        self.centre_ *= not self.log_link_
         return (y - self.centre_) / self.spread_
+
+    def _objective(self) -> dict[str, Any]:
+        return {"objective": "tweedie" if self.log_link_ else "l2"}
 
     def _from_raw(self, raw: np.ndarray) -> np.ndarray:
         return raw * self.spread_ + self.centre_
@@ -150,6 +152,11 @@ class BoostingRegressor(RegressorMixin, _Boosting):
 class BoostingClassifier(ClassifierMixin, _Boosting):
     def _target(self, y: np.ndarray) -> np.ndarray:
         return np.unique(y, return_inverse=True)[1]
+
+    def _objective(self) -> dict[str, Any]:
+        assert self.classes_ is not None
+        count = len(self.classes_)
+        return {"objective": "multiclass", "num_class": count} if count > 2 else {"objective": "binary"}
 
     def _from_raw(self, raw: np.ndarray) -> np.ndarray:
         return np.column_stack([1 - raw, raw]) if raw.ndim == 1 else raw

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 INNER_FOLDS = 6
@@ -38,6 +39,16 @@ def deal(units: np.ndarray, count: int, seed: int | None, classes: np.ndarray | 
         order = np.lexsort((np.random.default_rng(seed).permutation(len(sizes)), -size_band, strata))
         fold[order] = np.arange(len(sizes)) % count
     return fold[unit_of_row]
+
+
+def make_inner_folds(
+    units: np.ndarray, seed: int, classes: np.ndarray | None, ordered: bool = False
+) -> np.ndarray:
+    """Units stay whole. If they are `ordered` in time, fold 0 is the latest."""
+    count = max(INNER_FOLDS, len(units) // 4000)  # more rows than that in a fold tell nothing new
+    if not ordered:
+        return deal(units, count, seed, classes)
+    return (len(units) - np.searchsorted(np.sort(units), units, side="right")) * count // len(units)
 
 
 def folds_or_default(inner_folds: np.ndarray | None, y: np.ndarray, classify: bool) -> np.ndarray:
@@ -70,10 +81,15 @@ def output(model: Any, X: Any, classes: np.ndarray | None = None) -> np.ndarray:
 
 def fit_on(model: Any, X: Any, y: np.ndarray, inner_folds: np.ndarray) -> Any:
     """Fit any estimator, handing it the inner folds if it takes them."""
-    if not has_fit_parameter(model, "inner_folds"):
-        return model.fit(X, y)
-    folds = np.unique(inner_folds, return_inverse=True)[1]
-    return model.fit(X, y, inner_folds=folds)
+    keyword = inner_folds_keyword(model)
+    return model.fit(X, y, **({keyword: np.unique(inner_folds, return_inverse=True)[1]} if keyword else {}))
+
+
+def inner_folds_keyword(model: Any) -> str | None:
+    route = ""
+    while isinstance(model, Pipeline):
+        route, model = f"{route}{model.steps[-1][0]}__", model[-1]
+    return f"{route}inner_folds" if has_fit_parameter(model, "inner_folds") else None
 
 
 def classes_of(model: Any, y: np.ndarray) -> np.ndarray | None:

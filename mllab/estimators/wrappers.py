@@ -69,6 +69,36 @@ class OnSample(Composite):
         return output(self.estimator_, X, self.classes_)
 
 
+class Committee(Composite):
+    """Averages up to `size` fits, each with its own seed and its own rows to stop on.
+
+    It steadies a model for predicting new rows. Members stop joining once they hold `most_trees`.
+    """
+
+    def __init__(self, estimator: Any, size: int, most_trees: int = 1200):
+        self.estimator = estimator
+        self.size = size
+        self.most_trees = most_trees
+
+    def fit(self, X: Any, y: np.ndarray, inner_folds: np.ndarray | None = None) -> Self:
+        self.classes_ = classes_of(self, y)
+        folds = folds_or_default(inner_folds, y, self.classes_ is not None)
+        self.members_: list[Any] = []
+        for turn in range(self.size):
+            member = clone(self.estimator).set_params(seed=self.estimator.seed ^ turn)
+            self.members_.append(fit_on(member, X, y, (folds - turn) % (folds.max() + 1)))
+            trees = [getattr(member, "tree_count_", 0) for member in self.members_]
+            if sum(trees) + np.mean(trees) > self.most_trees:
+                break
+        return self
+
+    def _part(self) -> Any:
+        return self.estimator
+
+    def _output(self, X: Any) -> np.ndarray:
+        return np.mean([output(member, X, self.classes_) for member in self.members_], axis=0)
+
+
 class Blend(Composite):
     """A weighted average of the predictions, or the probabilities, of its members."""
 

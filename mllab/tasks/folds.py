@@ -14,7 +14,7 @@ from mllab.core.errors import InputError
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.wording import counted, quoted
-from mllab.estimators.inner import INNER_FOLDS, deal
+from mllab.estimators.inner import deal, make_inner_folds
 from mllab.tasks.copies import copy_groups
 
 SETTINGS = (
@@ -56,12 +56,8 @@ class Folds:
         return np.flatnonzero(self.test_fold < fold if self.ordered else self.test_fold != fold)
 
     def inner(self, rows: np.ndarray, seed: int, classes: np.ndarray | None = None) -> np.ndarray:
-        """Folds inside some training rows, by the same rules. In time, fold 0 is the latest."""
-        count = max(INNER_FOLDS, len(rows) // 4000)  # more rows than that in a fold tell nothing new
-        if self.ordered:
-            latest_first = pd.Series(self.units[rows]).rank(method="min", ascending=False).to_numpy() - 1
-            return (latest_first * count // len(rows)).astype(int)
-        return deal(self.units[rows], count, seed, classes)
+        """Folds inside some training rows, by the same rules."""
+        return make_inner_folds(self.units[rows], seed, classes, self.ordered)
 
 
 def make_folds(table: Table, study: Study, rows: np.ndarray, classes: np.ndarray | None = None) -> Folds:

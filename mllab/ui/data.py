@@ -88,7 +88,8 @@ def _profile(digest: str, _table: Table) -> pd.DataFrame:
         if len(values) and kind in ("number", "date"):
             bars = np.histogram(pd.to_numeric(values).to_numpy(float), bins=16)[0].tolist()
             ends = (
-                f"{end:,.8g}" if kind == "number" else f"{end:%Y-%m-%d}" for end in (values.min(), values.max())
+                f"{end:,.8g}" if kind == "number" else f"{end:%Y-%m-%d}"
+                for end in (values.min(), values.max())
             )
             summary = " to ".join(ends)
         elif len(values):

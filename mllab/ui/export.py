@@ -1,12 +1,53 @@
 """The tab from which results are taken home."""
 
+import io
+import zipfile
 from typing import Any
 
-from mllab.ui.views import View, download_table
+import streamlit as st
+
+from mllab.export import model_file
+from mllab.ui.guard import guarded
+from mllab.ui.views import View, download, pick_model, view_prefix
+
+
+def threshold_option(results: Any) -> dict[str, float]:
+    """The threshold that the visitor has set, as keyword arguments for a model that is to honour it."""
+    threshold = st.session_state.get(view_prefix(results) + "threshold")
+    return {} if threshold in (None, 0.5) else {"threshold": threshold}
 
 
 def _export(results: Any) -> None:
-    download_table("Leaderboard", results.leaderboard.reset_index, "leaderboard")
+    st.markdown("**The whole comparison**")
+    with st.container(horizontal=True):
+        download("Report (HTML)", results.report, "report.html")
+        download("Leaderboard (CSV)", results.leaderboard_csv, "leaderboard.csv")
+        download("Python script", results.script, "comparison.py")
+    st.markdown("**One model**")
+    model, options = pick_model(results, "export.model"), threshold_option(results)
+    with st.container(horizontal=True):
+        rows = "Held-out predictions" if results.task.supervised else "The table with its results"
+        download(f"{rows} (CSV)", lambda: results.rows_csv(model=model), "rows.csv")
+        if results.task.supervised:
+            download(
+                "scikit-learn script (zip)", lambda: _zipped(*results.sklearn_script(model)), "model.zip"
+            )
+        with guarded(gently=True):
+            # Fitted here, where a model that cannot be saved can say why.
+            predictor = results.predictor(model, **options)
+            download("Saved model", lambda: model_file.dump(predictor), "model.mllab")
+    decides = f" It decides at the threshold {options['threshold']:g}." if options else ""
+    st.caption(
+        f"Use a saved model with `mllab predict model.mllab new.csv`, or `mllab.load` in Python.{decides}"
+    )
+
+
+def _zipped(script: str, table: str) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("model.py", script)
+        archive.writestr("table.csv", table)
+    return buffer.getvalue()
 
 
 EXPORT = View("Export", _export)

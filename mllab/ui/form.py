@@ -82,7 +82,12 @@ def _features(offered: list[str], default: Sequence[str], key: str) -> list[str]
     chosen = set(default)
     if len(chosen) <= MOST_FEATURE_CHIPS:
         return st.multiselect(
-            "Using these columns", offered, [n for n in offered if n in chosen], key=f"{key}.use", wrap=True, **KEEP
+            "Using these columns",
+            offered,
+            [n for n in offered if n in chosen],
+            key=f"{key}.use",
+            wrap=True,
+            **KEEP,
         )
     others = [name for name in offered if name not in chosen]
     if st.session_state.get(f"{key}.few"):

@@ -99,10 +99,11 @@ CLASSIFIERS = by_id(
         "gaussian_nb",
         "Gaussian naive Bayes",
         "Treats each column as a separate bell-shaped clue.",
-        lambda _, smoothing: GaussianNB(var_smoothing=smoothing),
+        # A level that a class never has would otherwise rule that class out.
+        lambda shape, smoothing: GaussianNB(var_smoothing=smoothing or (0.03 if shape.categories else 1e-9)),
         (
             Param(
-                "smoothing", "Added variance", 1e-9, 1e-12, 10.0, search=(1e-9, 1e-4, 0.001, 0.01, 0.1, 1.0)
+                "smoothing", "Added variance", None, 1e-12, 10.0, search=(1e-9, 1e-4, 0.001, 0.01, 0.1, 1.0)
             ),
         ),
     ),

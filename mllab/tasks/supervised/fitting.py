@@ -6,7 +6,6 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import sklearn
 from cachetools import LRUCache
 from sklearn.base import clone, is_classifier
 from sklearn.ensemble import BaseEnsemble
@@ -15,7 +14,7 @@ from sklearn.pipeline import Pipeline
 import mllab.tasks.supervised.parts  # noqa: F401 (loads the estimators while the worker warms up)
 from mllab.core.catalogue import Model
 from mllab.core.study import OWN_MODEL, Entry
-from mllab.core.trial import Unsuitable
+from mllab.core.trial import Unsuitable, fingerprint
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.inner import fit_on, output
 from mllab.estimators.wrappers import OnSample, training_sample
@@ -24,6 +23,7 @@ from mllab.tasks.registry import task_named
 from mllab.tasks.supervised.problem import Shape, SupervisedProblem
 
 PREPARED_BYTES = 200 * 2**20
+KEPT_MODELS = 6
 TRAINING_ROWS_SCORED = 500  # in each fold
 BATCH = 20_000  # rows predicted at a time, since some models widen them a lot
 
@@ -45,6 +45,7 @@ class Prepared:
 
 
 _prepared: WeakKeyDictionary[SupervisedProblem, LRUCache[Any, Prepared]] = WeakKeyDictionary()
+_fitted: WeakKeyDictionary[SupervisedProblem, LRUCache[str, Any]] = WeakKeyDictionary()
 
 
 def unfitted_preparer(problem: SupervisedProblem, recipe: str) -> Any:
@@ -108,7 +109,15 @@ def fit(
         raise Unsuitable("The training rows of a fold hold one class only. Use more rows or another split.")
     # A user's estimator might scale or sort its input in place.
     X = data.X.copy() if entry.model == OWN_MODEL else data.X
-    return fit_on(model, X, data.y, data.inner), data
+    # Views question the first fold's models, which are worth keeping unless many classes make them large.
+    kept = _fitted.setdefault(problem, LRUCache(KEPT_MODELS))
+    key = fingerprint(entry.model, entry.params, entry.search, entry.estimator, fold, share)
+    if key in kept:
+        return kept[key], data
+    fit_on(model, X, data.y, data.inner)
+    if fold == 0 and share == 1 and len(problem.labels) <= 10:
+        kept[key] = model
+    return model, data
 
 
 def outputs(problem: SupervisedProblem, model: Any, X: Any) -> np.ndarray:
@@ -122,20 +131,31 @@ def outputs(problem: SupervisedProblem, model: Any, X: Any) -> np.ndarray:
     return found.astype(np.float32) if problem.labels else found
 
 
-def score(problem: SupervisedProblem, entry: Entry, fold: int, share: float = 1.0) -> dict[str, Any]:
-    """Outputs for the fold's test rows, for some of its training rows, and for its inner fold 0."""
-    with sklearn.config_context(assume_finite=True, skip_parameter_validation=entry.model != OWN_MODEL):
-        model, data = fit(problem, entry, fold, share)
-        seen = training_sample(data.inner, problem.study.seed)[:TRAINING_ROWS_SCORED]
-        values = {
-            "test": outputs(problem, model, data.X_test),
-            "train": outputs(problem, model, data.X[seen]),
-            "train_truth": data.y[seen],
-        }
-        if share == 1 and (held_out := _inner_output(problem, model, data)) is not None:
-            truth = data.y[data.inner == 0]
-            values["inner_errors"] = errors(held_out, truth)
+def score(problem: SupervisedProblem, entry: Entry, fold: int) -> dict[str, Any]:
+    """Outputs for the fold's test rows and some of its training rows, and errors on its inner fold 0."""
+    model, data = fit(problem, entry, fold)
+    values = _test_and_train(problem, model, data)
+    if (held_out := _inner_output(problem, model, data)) is not None:
+        values["inner_errors"] = errors(held_out, data.y[data.inner == 0])
+    if entry.search:
+        search = model.estimator_ if isinstance(model, OnSample) else model
+        catalogued = task_named(problem.study.task).model(entry)
+        values["chosen"] = candidates(catalogued, entry, problem.study.seed)[search.chosen_]
     return values
+
+
+def sweep(problem: SupervisedProblem, entry: Entry, fold: int, share: float) -> dict[str, Any]:
+    """One point of a curve; nothing, if the model cannot be fitted there."""
+    try:
+        return _test_and_train(problem, *fit(problem, entry, fold, share))
+    except (ValueError, Unsuitable):
+        return {}
+
+
+def _test_and_train(problem: SupervisedProblem, model: Any, data: Prepared) -> dict[str, Any]:
+    seen = training_sample(data.inner, problem.study.seed)[:TRAINING_ROWS_SCORED]
+    test, train = outputs(problem, model, data.X_test), outputs(problem, model, data.X[seen])
+    return {"test": test, "train": train, "train_truth": data.y[seen]}
 
 
 def errors(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -145,7 +165,8 @@ def errors(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
 def _inner_output(problem: SupervisedProblem, model: Any, data: Prepared) -> np.ndarray | None:
     """What the model says of inner fold 0 without having learnt from it, by a second fit if need be."""
     check = data.inner == 0
-    if (held_out := getattr(model, "held_out_", None)) is not None and check.sum() == len(held_out):
+    last = model[-1] if isinstance(model, Pipeline) else model
+    if (held_out := getattr(last, "held_out_", None)) is not None and check.sum() == len(held_out):
         if not problem.labels:
             return held_out
         filled = np.zeros((len(held_out), len(problem.labels)), np.float32)
@@ -165,9 +186,3 @@ def fitted_pipeline(problem: SupervisedProblem, entry: Entry) -> dict[str, Any]:
     """The model fitted on all rows, behind its preparation."""
     model, data = fit(problem, entry, None)
     return {"pipeline": Pipeline([("prepare", data.preparer), ("model", model)])}
-
-
-def probe(problem: SupervisedProblem, entry: Entry, fold: int | None, X: np.ndarray) -> dict[str, Any]:
-    """Outputs for any encoded rows, from the model of one fold or of all rows."""
-    model, data = fit(problem, entry, fold)
-    return {"output": outputs(problem, model, data.preparer.transform(X))}

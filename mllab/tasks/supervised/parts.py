@@ -20,6 +20,7 @@ from mllab.estimators.best_of import BestOf
 from mllab.estimators.boosting import BoostingClassifier, BoostingRegressor
 from mllab.estimators.neighbours import NeighboursClassifier, NeighboursRegressor
 from mllab.estimators.network import NetworkClassifier, NetworkRegressor
+from mllab.estimators.wrappers import Committee
 from mllab.tasks.supervised.problem import Shape
 
 EXACT_KERNEL_ROWS = 2000
@@ -55,7 +56,7 @@ def splines(shape: Shape, knots: int | None) -> Expanded:
     knots = knots or int(
         np.clip((shape.rows / shape.columns) ** 0.5 * (1.5 if shape.columns < 3 else 0.5), 4, 10)
     )
-    return Expanded(SplineTransformer(n_knots=knots, knots="quantile"), most=max(4, 200 // (knots + 2)))
+    return Expanded(SplineTransformer(n_knots=knots, knots="quantile"), most=max(4, 160 // (knots + 2)))
 
 
 def _neighbours(shape: Shape, k: int | None) -> Any:
@@ -109,23 +110,33 @@ def _boosting(
     column_share: float | None,
     random_splits: bool = False,
 ) -> Any:
-    work = shape.rows * max(shape.columns, 10) * max(1, shape.classes if shape.classes > 2 else 1)
-    return (BoostingClassifier if shape.classes else BoostingRegressor)(
-        learning_rate=learning_rate or (0.07 if work < 3e6 else 0.2),
-        rounds=rounds or int(np.clip(3e9 / work, 60, 1000)),
-        leaves=leaves or int(np.clip(shape.rows**0.5 / 4, 4, 63)),
+    trees_per_round = shape.classes if shape.classes > 2 else 1
+    work = shape.rows * max(shape.columns, 10) * trees_per_round
+    rounds = rounds or int(np.clip(min(3e9 / work, 4000 / trees_per_round), 40, 1000))
+    pace = 0.07 * max(1, min(work, 1e7) / 1e5) ** 0.25 * (1.4 if random_splits else 1)
+    booster = (BoostingClassifier if shape.classes else BoostingRegressor)(
+        learning_rate=learning_rate or round(min(pace, 0.25), 3),
+        rounds=rounds,
+        leaves=leaves or int(np.clip(shape.rows**0.5 / (4 if random_splits else 2.5), 4, 48)),
         leaf_rows=leaf_rows or int(np.clip(shape.rows // 30, 1, 10 if shape.classes else 4)),
-        column_share=column_share or float(np.clip(3 / shape.columns**0.5, 0.05, 0.6)),
+        column_share=column_share or round(float(np.clip(3.5 / shape.columns**0.5, 0.05, 0.6)), 2),
         random_splits=random_splits,
         categories=shape.categories,
         refit=shape.rows < 1000 or (shape.final and work < 3e6),
         seed=shape.seed,
     )
+    return _steadied(shape, booster, work)
 
 
 def _network(shape: Shape, width: int, layers: int, alpha: float, epochs: int | None) -> Any:
     kind = NetworkClassifier if shape.classes else NetworkRegressor
-    return kind(width, layers, alpha, epochs or int(np.clip(400_000 / shape.rows, 12, 100)), shape.seed)
+    network = kind(width, layers, alpha, epochs or int(np.clip(400_000 / shape.rows, 12, 100)), shape.seed)
+    return _steadied(shape, network, shape.rows * max(shape.columns, 10))
+
+
+def _steadied(shape: Shape, estimator: Any, work: float) -> Any:
+    size = min(4, int(8e5 // work))
+    return Committee(estimator, size) if shape.final and size > 1 else estimator
 
 
 _FOREST = (TREES, DEPTH, LEAF_ROWS, COLUMN_SHARE)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.dummy import DummyRegressor
-from sklearn.linear_model import Lasso, LassoCV, LinearRegression, Ridge, RidgeCV, TweedieRegressor
+from sklearn.linear_model import Lasso, LassoCV, LinearRegression, Ridge, TweedieRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVR, LinearSVR
@@ -17,6 +17,7 @@ from mllab.estimators.bases import Expanded, GaussianBumps, RadialUnits
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.descent import GradientDescentRegressor
 from mllab.estimators.kernels import Landmarks
+from mllab.estimators.ridge import AutoRidge
 from mllab.tasks.supervised import parts
 from mllab.tasks.supervised.parts import GAMMA, KNOTS, C, chosen
 from mllab.tasks.supervised.problem import Shape
@@ -25,7 +26,6 @@ ALPHA = Param(
     "alpha", "Penalty (alpha)", None, 0.0, 1e9, search=(1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0, 100.0, 1e3, 1e4)
 )
 EPSILON = Param("epsilon", "Tolerated error, in target SDs", 0.1, 0.0, 10.0)
-PENALTIES = tuple(10.0**power for power in range(-6, 6))
 MOST_TERMS = 250  # of a polynomial
 
 
@@ -36,7 +36,7 @@ def least_squares() -> LinearRegression:
 
 def _penalised(alpha: float | None) -> Any:
     if alpha is None:
-        return RidgeCV(alphas=PENALTIES)
+        return AutoRidge()
     return Ridge(alpha=alpha) if alpha else least_squares()
 
 

@@ -1,5 +1,6 @@
 """From the outcomes of folds to each model's pooled predictions and scores."""
 
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -129,6 +130,7 @@ class Scores:
             self.fold_weights.append(weights)
         return blended
 
+    @cached_property
     def final_weights(self) -> dict[str, float]:
         """For new rows, where nothing is scored, the weights may learn from every held-out prediction."""
         return blend_weights(

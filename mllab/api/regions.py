@@ -1,0 +1,104 @@
+"""Decision regions: classifiers fitted again on a plane, where their boundaries can be seen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from sklearn.decomposition import PCA
+
+from mllab.api.supervised import SupervisedResults
+from mllab.charts import insight
+from mllab.charts.style import Chart, thinned
+from mllab.core.errors import InputError
+from mllab.core.trial import Trial, fingerprint
+from mllab.estimators.encoding import ColumnEncoder
+from mllab.tasks.folds import Folds
+from mllab.tasks.preparation import preparer
+from mllab.tasks.supervised import probing
+from mllab.tasks.task import column
+
+ROWS, CELLS_ACROSS, MOST_MODELS = 400, 70, 6
+
+
+def plane_models(results: SupervisedResults) -> list[str]:
+    return [
+        id for id in results.finished if id not in results.of_kind(("blend", "baseline", "multinomial_nb"))
+    ]
+
+
+def regions_chart(
+    results: SupervisedResults, models: Sequence[str] | None, columns: Sequence[str] | None
+) -> Chart:
+    ids = [results.entry(id).id for id in models or plane_models(results)[:3]]
+    if not ids or len(ids) > MOST_MODELS or set(ids) - set(plane_models(results)):
+        raise InputError(f"Choose up to {MOST_MODELS} of these models: {', '.join(plane_models(results))}.")
+    problem = results.problem
+    rows, points, axes = _plane(results, columns)
+    units = pd.factorize(problem.folds.units[rows])[0]
+    plane = replace(
+        problem,
+        key=fingerprint(problem.key, "plane", axes),
+        encoder=ColumnEncoder(["x", "y"], [], {}, []),
+        X=points,
+        y=problem.y[rows],
+        folds=Folds(np.zeros(len(rows), int), units, False, []),
+    )
+    pad = np.where(np.ptp(points, axis=0) > 0, np.ptp(points, axis=0) / 20, 1)
+    edges = np.linspace(points.min(axis=0) - pad, points.max(axis=0) + pad, CELLS_ACROSS + 1).T
+    grid = np.column_stack([axis.ravel() for axis in np.meshgrid(*(edges[:, 1:] + edges[:, :-1]) / 2)])
+    found = results.compute(
+        [Trial(probing.regions, results.study.entry(id), {"grid": grid}) for id in ids], plane
+    )
+    labels = np.array([str(label) for label in problem.labels], object)
+    dots = pd.DataFrame({"x": points[:, 0], "y": points[:, 1], "label": labels[plane.y]})
+    parts = []
+    for id, one in zip(ids, found, strict=True):
+        drawn = {"region": _strips(labels[one["region"]], edges), "row": dots}
+        if "margin" in one:
+            drawn["margin"] = _strips(one["margin"], edges).query("label").drop(columns="label")
+        if "support" in one:
+            drawn["support"] = dots.iloc[one["support"]]
+        parts += [frame.assign(part=part, model=results.labels[id]) for part, frame in drawn.items()]
+    subtitle = f"Fitted again on these two axes and the {len(rows):,} rows shown."
+    subtitle += " Grey band: margin. Rings: support vectors." * any("support" in one for one in found)
+    return insight.regions(pd.concat(parts), axes, results.target, list(labels), subtitle)
+
+
+def _plane(
+    results: SupervisedResults, columns: Sequence[str] | None
+) -> tuple[np.ndarray, np.ndarray, tuple[str, str]]:
+    """Some rows, their places and the names of the axes: two columns, or two principal components."""
+    problem, numbers = results.problem, results.problem.encoder.numbers
+    if columns is None and problem.X.shape[1] == len(numbers) == 2:
+        columns = numbers
+    if columns is None:
+        rows = thinned(len(problem.y), ROWS)
+        X = preparer(problem.encoder, "scaled", results.study.scaling, 0).fit_transform(problem.X[rows])
+        if X.shape[1] < 2:
+            raise InputError("Decision regions need two features.")
+        return (
+            rows,
+            PCA(2, random_state=0).fit_transform(X),
+            ("Principal component 1", "Principal component 2"),
+        )
+    names = [column(results.table, name) for name in columns]
+    if len(set(names)) != 2 or not set(names) <= set(numbers):
+        raise InputError("Choose two different features that are numbers.")
+    points = problem.X[:, [numbers.index(name) for name in names]].astype(float)
+    complete = np.flatnonzero(~np.isnan(points).any(axis=1))
+    if len(complete) < 4:
+        raise InputError("Too few rows have both of these columns. Choose others.")
+    rows = complete[thinned(len(complete), ROWS)]
+    return rows, points[rows], (names[0], names[1])
+
+
+def _strips(cells: np.ndarray, edges: np.ndarray) -> pd.DataFrame:
+    """Runs of equal cells along each row of the grid, which are far fewer than the cells."""
+    starts = np.flatnonzero((np.arange(len(cells)) % CELLS_ACROSS == 0) | (cells != np.roll(cells, 1)))
+    row, first = np.divmod(starts, CELLS_ACROSS)
+    after = first + np.diff(starts, append=len(cells))
+    x, y = edges
+    return pd.DataFrame(
+        {"x": x[first], "x2": x[after], "y": y[row], "y2": y[row + 1], "label": cells[starts]}
+    )

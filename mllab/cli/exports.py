@@ -1,0 +1,60 @@
+"""The files that `mllab compare` can write."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from mllab.core.errors import InputError
+
+OUTPUTS = {
+    "report": ("OUT.html", "one page with the answer and charts, which opens offline"),
+    "script": ("OUT.py", "a script that reproduces the leaderboard"),
+    "sklearn_script": ("OUT.py", "a scikit-learn script for one model, with its cleaned table beside it"),
+    "leaderboard": ("OUT.csv", "every score and interval"),
+    "rows": ("OUT.csv", "the table with held-out predictions, clusters, coordinates or densities"),
+    "save": ("OUT", "a model for `mllab predict`"),
+}
+
+
+def add_export_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("files to write")
+    for name, (metavar, about) in OUTPUTS.items():
+        group.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar=metavar, help=about)
+    group.add_argument("--model", metavar="ID", help="the model to write; default: the best")
+    group.add_argument(
+        "--threshold", type=float, help="the probability from which the saved model says positive"
+    )
+
+
+def check_exports(args: argparse.Namespace) -> None:
+    """Refuse before the work, not after it."""
+    if args.task not in ("regression", "classification") and (args.sklearn_script or args.tune is not None):
+        raise InputError("--sklearn-script and --tune are for regression and classification.")
+    if args.task != "classification" and args.threshold is not None:
+        raise InputError("--threshold is for classification.")
+    for path in filter(None, (getattr(args, name) for name in OUTPUTS)):
+        if not path.parent.is_dir() or path.is_dir():
+            raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
+        if path.resolve() == Path(args.file).resolve():
+            raise InputError(f"{path} is the data file, which would be lost. Choose another name.")
+
+
+def write_exports(args: argparse.Namespace, results: Any) -> None:
+    if args.report:
+        results.report(args.report)
+    if args.script:
+        results.script(args.script, str(Path(args.file).resolve()))
+    if args.leaderboard:
+        results.leaderboard_csv(args.leaderboard)
+    if args.rows:
+        results.rows_csv(args.rows, args.model)
+    if args.sklearn_script:
+        data = args.sklearn_script.with_suffix(".cleaned.csv")
+        for path, text in zip(
+            (args.sklearn_script, data), results.sklearn_script(args.model, data.name), strict=True
+        ):
+            path.write_bytes(text.encode())
+    if args.save:
+        results.save(
+            args.save, args.model, **({} if args.threshold is None else {"threshold": args.threshold})
+        )

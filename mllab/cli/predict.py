@@ -1,0 +1,43 @@
+"""`mllab predict` and `mllab refit`."""
+
+import argparse
+import sys
+from typing import Any
+
+
+def add_predict(commands: Any) -> None:
+    parser = commands.add_parser("predict", help="answer new rows with a saved model, as CSV")
+    parser.add_argument("saved", metavar="SAVED")
+    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("--level", type=float, help="of a regressor's intervals; default: 0.9")
+    parser.add_argument("--encoding")
+    parser.add_argument("--sheet")
+    parser.set_defaults(run=predict)
+
+
+def add_refit(commands: Any) -> None:
+    parser = commands.add_parser("refit", help="fit a saved model afresh, as after upgrading scikit-learn")
+    parser.add_argument("saved", metavar="SAVED")
+    parser.add_argument("file", metavar="TRAINING_FILE")
+    parser.add_argument("--save", required=True, metavar="OUT")
+    parser.set_defaults(run=refit)
+
+
+def predict(args: argparse.Namespace) -> None:
+    from mllab.api.saved import load
+    from mllab.export.spreadsheet import csv_text
+
+    answered, notes = load(args.saved).annotate(
+        args.file, args.level, encoding=args.encoding, sheet=args.sheet
+    )
+    for note in notes:
+        print(note, file=sys.stderr)
+    text = csv_text(answered)
+    # Excel needs the mark for accents and Chinese; plain text is kinder to other programs without it.
+    sys.stdout.write(text if text.isascii() else "\ufeff" + text)
+
+
+def refit(args: argparse.Namespace) -> None:
+    from mllab.api.saved import refit
+
+    refit(args.saved, args.file).save(args.save)

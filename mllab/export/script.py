@@ -1,0 +1,76 @@
+"""A short script that reproduces a leaderboard."""
+
+from pprint import pformat
+from typing import Any
+
+from mllab.core.errors import InputError
+from mllab.core.study import OWN_MODEL, Study
+from mllab.core.table import Table
+from mllab.export.versions import versions
+from mllab.tasks.task import Task
+
+FUNCTIONS = {
+    "regression": "compare_regressors",
+    "classification": "compare_classifiers",
+    "clustering": "compare_clusterings",
+    "reduction": "compare_embeddings",
+    "density": "compare_densities",
+}
+TEMPLATE = '''"""Reproduces a comparison made with {versions}.
+
+Usage: python SCRIPT [DATA_FILE]
+"""
+
+import sys
+
+import mllab
+
+path = sys.argv[1] if len(sys.argv) > 1 else {path!r}
+table = mllab.read_table(path{reading})
+results = mllab.{function}(
+    table,
+{arguments}
+)
+print(results)
+'''
+
+
+def study_script(task: Task[Any], table: Table, study: Study, path: str) -> str:
+    """Users' text appears only through `repr`, so it cannot become code."""
+    if any(entry.model == OWN_MODEL for entry in study.entries):
+        raise InputError("A script cannot hold your own estimator. Compare without it to get one.")
+    defaults = {param.name: param.default for param in task.settings}
+    choices = {
+        name: value for name, value in study.choices().items() if value not in (None, defaults.get(name))
+    }
+    choices["models"] = []
+    for entry in study.entries:
+        changed = {
+            p.name: entry.params[p.name]
+            for p in task.model(entry).params
+            if entry.params[p.name] != p.default
+        }
+        if entry.id != entry.model or entry.search:
+            choices["models"].append(
+                {"id": entry.id, "model": entry.model, "params": changed, "search": entry.search}
+            )
+        else:
+            choices["models"].append((entry.model, changed) if changed else entry.model)
+    arguments = []
+    for name, value in choices.items():
+        keyword = (
+            f"    {'labels' if name == 'target' and study.task in ('clustering', 'reduction') else name}="
+        )
+        written = (
+            pformat(value, width=100 - len(keyword), compact=True, sort_dicts=False)
+            if isinstance(value, list)
+            else repr(value)
+        )
+        arguments.append(keyword + written.replace("\n", "\n" + " " * len(keyword)) + ",")
+    return TEMPLATE.format(
+        versions=", ".join(f"{name} {versions()[name]}" for name in ("mllab", "scikit-learn")),
+        path=path,
+        reading="".join(f", {name}={value!r}" for name, value in table.options.items()),
+        function=FUNCTIONS[study.task],
+        arguments="\n".join(arguments),
+    )

@@ -1,0 +1,98 @@
+"""Estimators written out as Python source that needs no mllab."""
+
+import ast
+import inspect
+import sys
+from typing import Any
+
+import numpy as np
+
+WIDTH = 100
+
+
+class Source:
+    """Collects the imports, and the definitions from mllab.estimators, that the written code needs."""
+
+    def __init__(self) -> None:
+        self.imports: set[str] = set()
+        self._definitions: dict[tuple[str, int], str] = {}
+        self._seen: set[tuple[str, str]] = set()
+
+    @property
+    def definitions(self) -> str:
+        return "\n\n\n".join(self._definitions.values())
+
+    def name(self, thing: Any) -> str:
+        if thing.__module__.startswith("mllab."):
+            self._include(thing.__module__, thing.__name__)
+        else:
+            self.imports.add(f"from {thing.__module__.split('._')[0]} import {thing.__name__}")
+        return thing.__name__
+
+    def write(self, value: Any, indent: int = 0) -> str:
+        """`repr` would not do: scikit-learn's shortens long lists."""
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, list | tuple):
+            ends = "[]" if isinstance(value, list) else "()"
+            items = [self.write(item, indent + 4) for item in value]
+            return (
+                f"({items[0]},)"
+                if ends == "()" and len(items) == 1
+                else _joined(ends[0], items, ends[1], indent)
+            )
+        if isinstance(value, dict):
+            return _joined(
+                "{", [f"{key!r}: {self.write(item, indent + 4)}" for key, item in value.items()], "}", indent
+            )
+        if isinstance(value, float) and not np.isfinite(value):
+            return f"float('{value}')"
+        if hasattr(value, "get_params") or hasattr(value, "get_n_splits"):
+            given = {
+                name: getattr(value, name, p.default)
+                for name, p in inspect.signature(type(value)).parameters.items()
+            }
+            changed = [
+                f"{name}={self.write(given[name], indent + 4)}"
+                for name, p in inspect.signature(type(value)).parameters.items()
+                if repr(given[name]) != repr(p.default)
+            ]
+            return _joined(f"{self.name(type(value))}(", changed, ")", indent)
+        return repr(value)
+
+    def _include(self, module: str, name: str) -> None:
+        """A top-level name of one of our modules, after everything that it uses."""
+        if (module, name) in self._seen:
+            return
+        self._seen.add((module, name))
+        text = inspect.getsource(sys.modules[module])
+        for node in ast.parse(text).body:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                for alias in (alias for alias in node.names if (alias.asname or alias.name) == name):
+                    origin = getattr(node, "module", None)
+                    if origin and origin.startswith("mllab."):
+                        self._include(origin, name)
+                    else:
+                        self.imports.add(f"from {origin} " * bool(origin) + f"import {ast.unparse(alias)}")
+            elif name in _defined(node):
+                for used in ast.walk(node):
+                    if isinstance(used, ast.Name):
+                        self._include(module, used.id)
+                self._definitions[module, node.lineno] = str(ast.get_source_segment(text, node))
+
+
+def _defined(node: ast.stmt) -> list[str]:
+    if isinstance(node, ast.ClassDef | ast.FunctionDef):
+        return [node.name]
+    return [
+        part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)
+    ]
+
+
+def _joined(opening: str, items: list[str], closing: str, indent: int) -> str:
+    line = opening + ", ".join(items) + closing
+    if len(line) + indent + 16 <= WIDTH and "\n" not in line:
+        return line
+    return (
+        opening + "".join(f"\n{' ' * (indent + 4)}{item}," for item in items) + f"\n{' ' * indent}{closing}"
+    )

@@ -1,0 +1,17 @@
+"""The versions that a result depends on."""
+
+import platform
+from functools import cache
+from importlib.metadata import version
+
+from mllab import __version__
+
+
+@cache
+def versions() -> dict[str, str]:
+    libraries = ("scikit-learn", "lightgbm", "openTSNE", "numpy", "scipy", "pandas")
+    return {
+        "mllab": __version__,
+        "Python": platform.python_version(),
+        **{name: version(name) for name in libraries},
+    }

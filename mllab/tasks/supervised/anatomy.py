@@ -1,0 +1,152 @@
+"""Reading coefficients and rules out of fitted models, in the user's own names and units."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+
+from mllab.core.errors import InputError
+from mllab.estimators.best_of import BestOf
+from mllab.estimators.encoding import ColumnEncoder
+from mllab.estimators.wrappers import OnSample
+
+LINEAR = (
+    "linear",
+    "gradient_descent",
+    "ridge",
+    "lasso",
+    "glm",
+    "svr_linear",
+    "logistic",
+    "linear_svm",
+    "perceptron",
+)
+INTERCEPT = "(intercept)"
+
+
+def innermost(model: Any) -> tuple[Any, Callable[[Any], Any]]:
+    """The estimator inside any wrappers, and what happens to rows on their way to it."""
+    if isinstance(model, BestOf | OnSample):
+        return innermost(model.estimator_)
+    if isinstance(model, Pipeline):
+        last, rest = innermost(model[-1])
+        return last, lambda X: rest(model[:-1].transform(X))
+    return model, lambda X: X
+
+
+def _blocks(encoder: ColumnEncoder, preparer: Any) -> Iterator[tuple[str, Any, list[str], slice]]:
+    """Each fitted part of a preparer: its name, itself, the columns it takes and where its output goes."""
+    names = np.array(encoder.get_feature_names_out(), dtype=object)
+    for name, step, columns in preparer.transformers_:
+        if name != "remainder":
+            yield name, step, list(names[columns]), preparer.output_indices_[name]
+
+
+def _level(encoder: ColumnEncoder, column: str, code: float) -> str:
+    return encoder.levels[column][int(code)] if code >= 0 else "(missing)"
+
+
+def prepared_names(encoder: ColumnEncoder, preparer: Any) -> list[str]:
+    """A name for each column that the model sees."""
+    names: list[str] = []
+    for name, step, columns, _ in _blocks(encoder, preparer):
+        first = step[0] if isinstance(step, Pipeline) else step
+        if name == "numbers":
+            names += [*columns, *(f"{columns[n]} is missing" for n in first.indicator_.features_)]
+        elif hasattr(first, "infrequent_categories_"):
+            for column, codes in zip(columns, first.categories_, strict=True):
+                names += [f"{column} = {_level(encoder, column, code)}" for code in codes]
+        else:
+            suffix = " (average target of its level)" * (name == "many_levels")
+            names += [f"{made}{suffix}" for made in first.get_feature_names_out(columns)]
+    return names
+
+
+def coefficients(
+    encoder: ColumnEncoder, pipeline: Pipeline, labels: list[Any], positive: int | None
+) -> pd.DataFrame:
+    """A row for the intercept and each term; a column for the target, the positive class or each class.
+
+    Each category's first level is the reference, so the others are differences from it.
+    """
+    preparer, model = pipeline[0], innermost(pipeline[-1])[0]
+    weights, intercept = _linear_terms(model)
+    names, kept = prepared_names(encoder, preparer), np.ones(weights.shape[1], bool)
+    for name, step, _, place in _blocks(encoder, preparer):
+        if isinstance(step, Pipeline):
+            slope, offset = _as_line(step[-1])
+            intercept += weights[:, place] @ offset
+            weights[:, place] *= slope
+        elif name == "levels":
+            start = place.start
+            for codes in step.categories_:
+                reference = start + int(np.argmax(codes >= 0))
+                intercept += weights[:, reference]
+                weights[:, start : start + len(codes)] -= weights[:, [reference]]
+                kept[reference], start = False, start + len(codes)
+    terms = np.column_stack([intercept, weights[:, kept]]).T * (
+        -1 if len(labels) == 2 and positive == 0 else 1
+    )
+    columns = labels if len(labels) > 2 else ["coefficient"]
+    return pd.DataFrame(terms, pd.Index([INTERCEPT, *np.array(names, object)[kept]], name="term"), columns)
+
+
+def _linear_terms(model: Any) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(model, TransformedTargetRegressor):
+        weights, intercept = _linear_terms(model.regressor_)
+        unit = model.transformer_.scale_[0]
+        if hasattr(model.regressor_, "link"):
+            return weights, intercept + np.log(unit)
+        return weights * unit, intercept * unit + model.transformer_.mean_[0]
+    if hasattr(model, "pairwise_indices_") and len(model.classes_) > 2:
+        raise InputError(
+            "One-vs-one has an equation for each pair of classes. Choose another scheme to see one."
+        )
+    parts = getattr(model, "estimators_", [model])
+    return np.vstack([part.coef_ for part in parts]).astype(float), np.hstack(
+        [part.intercept_ for part in parts]
+    ).astype(float)
+
+
+def _as_line(scaler: StandardScaler | MinMaxScaler) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(scaler, MinMaxScaler):
+        return scaler.scale_, scaler.min_
+    return 1 / scaler.scale_, -scaler.mean_ / scaler.scale_
+
+
+def tree_rules(encoder: ColumnEncoder, pipeline: Pipeline, labels: list[Any], depth: int) -> pd.DataFrame:
+    """One rule for each branch, cut off at `depth` questions."""
+    model, names = innermost(pipeline[-1])[0], prepared_names(encoder, pipeline[0])
+    tree = model.tree_
+
+    def walk(node: int, bounds: dict[int, tuple[float, float]], left: int) -> Iterator[dict[str, Any]]:
+        if tree.children_left[node] < 0 or not left:
+            rule = " and ".join(_condition(encoder, names[n], *ends) for n, ends in bounds.items())
+            value = tree.value[node, 0]
+            answer = (
+                {"then": labels[model.classes_[value.argmax()]], "share right": value.max()}
+                if labels
+                else {"then": value[0]}
+            )
+            yield {"if": rule or "always", **answer, "rows": tree.n_node_samples[node]}
+            return
+        feature, cut = tree.feature[node], tree.threshold[node]
+        low, high = bounds.get(feature, (-np.inf, np.inf))
+        yield from walk(tree.children_left[node], bounds | {feature: (low, cut)}, left - 1)
+        yield from walk(tree.children_right[node], bounds | {feature: (cut, high)}, left - 1)
+
+    return pd.DataFrame(walk(0, {}, depth))
+
+
+def _condition(encoder: ColumnEncoder, name: str, low: float, high: float) -> str:
+    if name in encoder.levels:
+        codes = [code for code in range(-1, len(encoder.levels[name])) if low < code <= high]
+        codes = [code for code in codes if code >= 0] or codes
+        return f"{name} is {' or '.join(_level(encoder, name, code) for code in codes)}"
+    if np.isinf(low):
+        return f"{name} ≤ {high:.6g}"
+    return f"{name} > {low:.6g}" if np.isinf(high) else f"{low:.6g} < {name} ≤ {high:.6g}"
