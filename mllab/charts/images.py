@@ -26,7 +26,7 @@ def image_grid(
     signed: bool = False,
     limits: tuple[float, float] | None = None,
 ) -> Chart:
-    """High values are dark, on one scale from `limits`. `signed` rows run from blue to red, each on its own."""
+    """High values are dark, on one scale from `limits`. `signed` rows each run from blue to red."""
     rows = np.nan_to_num(np.asarray(rows, dtype=float))
     if signed:
         shades = 0.5 + rows / (2 * np.abs(rows).max(axis=1, keepdims=True).clip(1e-300))

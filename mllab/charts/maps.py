@@ -8,21 +8,43 @@ import pandas as pd
 
 from mllab.charts.style import COLOURS, GREY, Chart, plain, title
 
-MOST_LEVELS = 20
+MOST_LEVELS, MOST_CODES = 20, 12
 MISSING, OTHER = "(missing)", "(other)"
+BRUSH = "brush"
+FRAME = alt.ViewBackground(stroke=GREY, strokeOpacity=0.35, cursor="crosshair")
+_DRAG = "[pointerdown[{}event.shiftKey], window:pointerup] > window:pointermove!"
+SELECT = alt.IntervalSelectionConfig(
+    type="interval",
+    on=_DRAG.format("!"),
+    translate=_DRAG.format("!"),
+    zoom=False,
+    mark=alt.BrushConfig(fill=GREY, fillOpacity=0.15, stroke=GREY),
+)
+# The wheel alone must still scroll the page. A pinch on a trackpad arrives as the wheel with Ctrl.
+ZOOM = alt.IntervalSelectionConfig(
+    type="interval", translate=_DRAG.format(""), zoom="wheel![event.ctrlKey || event.metaKey]"
+)
+
+
+def as_levels(values: pd.Series) -> pd.Series | None:
+    """The values as text, unless they are amounts or dates. A few whole numbers are taken for codes."""
+    if values.dtype.kind not in "iufM":
+        return values.astype(object).map(str, na_action="ignore").astype(object)
+    if values.dtype.kind != "M" and values.nunique() <= MOST_CODES and not (values.dropna() % 1).any():
+        return values.astype(object).map("{:.0f}".format, na_action="ignore").astype(object)
+    return None
 
 
 def colouring(values: pd.Series, field: str = "colour") -> tuple[pd.Series, alt.Color]:
     """The values to draw and their encoding: a gradient for numbers and dates, otherwise a colour a level."""
     name = plain(values.name or "")
-    if values.dtype.kind in "iufM":
+    if (codes := as_levels(values)) is None:
         kind = "T" if values.dtype.kind == "M" else "Q"
         legend = alt.Legend(title=name, orient="top", gradientLength=220, titleLimit=300)
         return values, alt.Color(f"{field}:{kind}", scale=alt.Scale(scheme="viridis"), legend=legend)
-    text = values.astype(object).map(str, na_action="ignore")
-    common = set(text.value_counts().index[:MOST_LEVELS])
+    common = set(codes.value_counts().index[:MOST_LEVELS])
     levels = sorted(common, key=lambda level: (len(level) if level.isdigit() else 99, level))
-    text = text.where(text.isin(common) | text.isna(), OTHER).fillna(MISSING)
+    text = codes.where(codes.isin(common) | codes.isna(), OTHER).fillna(MISSING)
     rest = [level for level in (OTHER, MISSING) if level not in common and (text == level).any()]
     scale = alt.Scale(domain=levels + rest, range=[*COLOURS[: len(levels)], *[GREY] * len(rest)])
     columns = 10 if max(map(len, levels + rest)) <= 3 else 4
@@ -49,26 +71,61 @@ def side_by_side(
     heading: str,
     subtitle: str = "",
     side: int = 300,
+    columns: int = 3,
+    details: pd.DataFrame | None = None,
 ) -> Chart:
     """A panel for each of `maps`, which hold two coordinates for the same `rows` (numbered from 1).
 
-    `colour` is one column for all panels or one for each, named for the legend. Draw at most 5,000 rows.
+    `colour` is one column for all panels or one for each, named for the legend; `details` show on hover.
+    A brush on one panel lights its rows in all. Draw at most 5,000 rows.
     """
-    frame = pd.DataFrame({"row": rows})
-    panels = []
+    frame, panels = pd.DataFrame({"row": rows}), []
+    tips = [alt.Tooltip("row:Q", title="Row")]
+    for n, (name, cells) in enumerate(() if details is None else details.items()):
+        frame[f"detail{n}"] = [_hover_text(cell) for cell in cells]
+        tips.append(alt.Tooltip(f"detail{n}:N", title=plain(name)))
     for n, (name, points) in enumerate(maps.items()):
         frame[[f"x{n}", f"y{n}"]] = points
         x, y = square_scales(points)
-        panel = alt.Chart(title=alt.Title(plain(name), fontSize=13, limit=side), width=side, height=side)
-        panel = panel.mark_circle(size=point_size(len(frame)), opacity=0.8, color=COLOURS[0]).encode(
-            alt.X(f"x{n}:Q", scale=x, axis=None), alt.Y(f"y{n}:Q", scale=y, axis=None)
+        panel = alt.Chart(name=f"map{n}", title=alt.Title(plain(name), fontSize=13, limit=side))
+        size = point_size(len(frame)) * side / 300
+        panel = panel.mark_circle(size=size, color=COLOURS[0], clip=True, aria=False).encode(
+            alt.X(f"x{n}:Q", scale=x, axis=None),
+            alt.Y(f"y{n}:Q", scale=y, axis=None),
+            opacity={"condition": {"param": BRUSH, "value": 0.85}, "value": 0.07},
+            tooltip=tips,
         )
-        tips = [alt.Tooltip("row:Q", title="Row")]
         if (values := colour[name] if isinstance(colour, Mapping) else colour) is not None:
             field = f"colour{n}" if isinstance(colour, Mapping) else "colour"
             shown, encoding = colouring(values, field)
-            frame[field], panel = shown.to_numpy(), panel.encode(encoding)
-            tips.append(alt.Tooltip(encoding.shorthand, title=plain(values.name or "Colour")))
-        panels.append(panel.encode(tooltip=tips))
-    chart = alt.concat(*panels, data=frame, columns=3, title=title(heading, subtitle))
-    return chart.resolve_scale(color="independent" if isinstance(colour, Mapping) else "shared")
+            frame[field] = shown.to_numpy()
+            tip = alt.Tooltip(encoding.shorthand, title=plain(values.name or "Colour"))
+            panel = panel.encode(encoding, tooltip=[tips[0], tip, *tips[1:]])
+        panels.append(panel.properties(width=side, height=side, view=FRAME))
+    chart = alt.concat(*panels, data=frame, columns=columns, spacing=14, title=title(heading, subtitle))
+    views = [panel.name for panel in panels]
+    chart.params = [
+        alt.TopLevelSelectionParameter(name=BRUSH, select=SELECT, views=views),
+        *(
+            alt.TopLevelSelectionParameter(name=f"zoom{n}", select=ZOOM, bind="scales", views=[view])
+            for n, view in enumerate(views)
+        ),
+    ]
+    own_levels = isinstance(colour, Mapping) and any(as_levels(one) is not None for one in colour.values())
+    return chart.resolve_scale(color="independent" if own_levels else "shared")
+
+
+def brushed(
+    selection: Mapping[str, Sequence[float]], maps: Sequence[np.ndarray]
+) -> tuple[int, np.ndarray] | None:
+    """The panel of `side_by_side` that holds the brush, and which points of its map lie inside."""
+    for n, points in enumerate(maps):
+        if f"x{n}" in selection and f"y{n}" in selection:
+            low, high = np.sort([selection[f"x{n}"], selection[f"y{n}"]]).T
+            return n, ((low <= points) & (points <= high)).all(axis=1)
+    return None
+
+
+def _hover_text(cell: object) -> str:
+    text = f"{cell:.6g}" if isinstance(cell, float) else str(cell).removesuffix(" 00:00:00")[:80]
+    return MISSING if pd.isna([cell])[0] else text
