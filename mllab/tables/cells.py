@@ -25,6 +25,8 @@ GAPS = frozenset(
     | {"na", "n.a.", "n.a", "n.d.", "nd", "k.a.", "none", "nil", "missing", "(null)", "(blank)"}
     | {"-", "--", "---", "–", "—", ".", "..", "...", ":", "/", "*", "无", "空", "缺失", "暂无", "未知"}
 )
+# For Arrow's patterns, where the exact class of letters takes milliseconds to compile on every call.
+LETTER = r"[A-Za-z\x{a1}-\x{ffff}]"
 PADDING = " \t\r\n\0\x1a\xa0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 
 

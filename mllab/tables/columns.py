@@ -17,6 +17,11 @@ from mllab.tables.frames import as_text
 from mllab.tables.notes import Remark, excerpt
 from mllab.tables.options import DATE_ORDERS
 
+# Spares most labels the costly parsing: a number or date starts with a digit, a currency or a month or day.
+MAY_BE_VALUE = re.compile(
+    r"[^\w]*\d|[-+(]?([A-Z]{1,2}\$|[A-Z]{3}|Rs\.?) ?-?\d|\w{3,}\W+(\w+\W+){1,2}\d|\w{3,}\W+\d{4}$"
+)
+
 
 @dataclass(frozen=True)
 class Style:
@@ -73,7 +78,7 @@ def infer(name: str, cells: Cells, style: Style) -> Column:
     if not filled.any():
         return Column("number", np.full(len(cells), np.nan), style)
     sample = spread(distinct.texts.filter(filled), 100).to_pylist()
-    if sum(bool(re.search(r"\d", text[:40])) for text in sample) * 4 >= len(sample):
+    if sum(bool(MAY_BE_VALUE.match(text)) for text in sample) * 4 >= len(sample):
         trial = Distinct.of(pa.chunked_array([sample]))
         for read in (_numbers, _dates):
             # A long column is tried on a sample first, as most labels with digits are neither.
@@ -180,7 +185,7 @@ def _mostly_values(column: Distinct, read: np.ndarray, strays: np.ndarray) -> bo
         return bool(good > bad)
     if read.sum() <= 8:  # 0, 1, 2, 3+
         return bool(bad <= 0.02 * good)
-    if matches(column.texts.filter(strays), r"^(\pL+-?\d+|\d+[A-Z])$").sum() > 10:  # 85123, 85123A
+    if matches(column.texts.filter(strays), r"^([A-Za-z]+-?\d+|\d+[A-Z])$").sum() > 10:  # 85123, 85123A
         return False
     return bool(bad <= 0.15 * good or (strays.sum() <= 3 and read.sum() >= 5 * strays.sum()))
 

@@ -97,9 +97,11 @@ def from_numbers(values: np.ndarray) -> np.ndarray:
 
 
 def _rewritten(texts: pa.Array) -> pa.Array:
-    if matches(texts, r"\pL{3}").any():
+    if matches(texts, "[A-Za-z]{2}").any():
         for number, month in enumerate(MONTHS, 1):
-            texts = pc.replace_substring_regex(texts, rf"(?i)(^|\PL)(?:{month})\.?(\PL)", rf"\1m{number}\2")
+            texts = pc.replace_substring_regex(
+                texts, rf"(?i)(^|[^a-z])(?:{month})\.?([^a-z])", rf"\1m{number}\2"
+            )
     for pattern, replacement in REWRITES:
         texts = pc.replace_substring_regex(texts, pattern, replacement)
     return texts

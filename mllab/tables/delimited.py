@@ -26,6 +26,7 @@ from mllab.tables.records import collect
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "cp932"]
 ONE_COLUMN = SEPARATORS["none"]
 CANDIDATES = "\t;|,， "  # a tie goes to the one that is least likely inside a value
+DETECTED_BYTES = 8_000_000
 SNIFFED_CHARACTERS = 100_000
 CODE_FENCE = re.compile(r"```\w*")
 
@@ -64,7 +65,7 @@ def read_delimited(data: bytes, options: Options, keep_rows: bool) -> Grid:
 
 def _as_utf8(data: bytes, given: str | None) -> tuple[bytes, str]:
     encoding = given or chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, compat_names=False
+        data, max_bytes=DETECTED_BYTES, include_encodings=ENCODINGS, compat_names=False
     ).get("encoding")
     if encoding is None:
         raise InputError("The file is binary data, not a table. Choose a CSV, Excel or Parquet file.")
@@ -74,12 +75,10 @@ def _as_utf8(data: bytes, given: str | None) -> tuple[bytes, str]:
         return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
     except LookupError as error:
         raise InputError(f"The encoding {quoted(encoding)} is unknown. Try utf-8, cp1252 or gbk.") from error
-    except UnicodeError as error:
-        raise InputError(f"The file is not {encoding} text. Choose another encoding.") from error
 
 
 def _lines(data: bytes, start: int) -> Iterator[str]:
-    return islice(io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace", newline=""), start, None)
+    return islice(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), start, None)
 
 
 def _records(data: bytes, separator: str, start: int, stray_quotes: list[int]) -> Iterator[Record]:
@@ -128,6 +127,8 @@ def _find_separator(data: bytes, start: int) -> str:
     text = "".join([line for line in sample if line.strip() and not line.startswith("# ")] or sample)
     limits.check_shape(0, max(text.count(mark) for mark in CANDIDATES) // max(len(sample), 1) // 10)
     fits = {mark: _fit(text, mark) for mark in CANDIDATES if mark in text}
+    if fits.get("\t") and sum(" " in line for line in sample) * 2 < len(sample):
+        fits.pop(" ", None)  # spaces would only be splitting at the tabs
     best = max(fits, key=fits.__getitem__, default=ONE_COLUMN)
     return best if fits.get(best) else ONE_COLUMN
 
@@ -169,7 +170,9 @@ def _read_regular(data: bytes, separator: str, layout: Layout) -> Grid | None:
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data)[offset:],
-            pyarrow.csv.ReadOptions(column_names=list(map(str, range(layout.width))), block_size=1 << 23),
+            pyarrow.csv.ReadOptions(
+                column_names=list(map(str, range(layout.width))), block_size=max(1 << 20, layout.width << 13)
+            ),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=separator != ONE_COLUMN),
             pyarrow.csv.ConvertOptions(
                 default_column_type=pa.string(), null_values=[""], strings_can_be_null=True

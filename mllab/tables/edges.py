@@ -24,20 +24,25 @@ MAX_FOOTER_ROWS = 10
 def trim(grid: Grid, keep_rows: bool) -> None:
     """Drop empty rows, repeated headers, footers and unnamed empty columns from a grid of text."""
     rows = len(grid.columns[0])
-    empty = _rows_reading(grid, [""] * len(grid.names))
+    firsts = trimmed(grid.columns[0]).fill_null("")
+    empty = _rows_reading(grid, firsts, [""] * len(grid.names))
     if keep_rows:
         empty = empty[empty == np.arange(rows - len(empty), rows)]
-    _drop(grid, empty, f"Left out {counted(len(empty), 'empty row')}.")
-    if len(grid.columns[0]) == 0:
+    repeats = (
+        _rows_reading(grid, firsts, grid.names) if grid.has_header and len(grid.names) > 1 else empty[:0]
+    )
+    keep = np.ones(rows, bool)
+    for dropped, noun in ((empty, "empty row"), (repeats, "repeated header")):
+        keep[dropped] = False
+        grid.remarks += [Remark(f"Left out {counted(len(dropped), noun)}.")] if len(dropped) else []
+    if not keep.any():
         raise InputError("The file has a header but no rows. Add rows of data below it.")
-    if grid.has_header and len(grid.names) > 1:
-        repeats = _rows_reading(grid, grid.names)
-        if len(repeats) < len(grid.columns[0]):
-            _drop(grid, repeats, f"Left out {counted(len(repeats), 'row')} repeating the header.")
+    if not keep.all():
+        grid.columns = [cells.filter(keep) for cells in grid.columns]
 
     used = [bool(name) or not _is_empty(cells) for name, cells in zip(grid.names, grid.columns, strict=True)]
     if not grid.has_header:  # position is all that names a column, so only trailing ones can go
-        used = [i <= np.flatnonzero(used).max() for i in range(len(used))]
+        used = np.logical_or.accumulate(used[::-1])[::-1].tolist()
     if not all(used):
         grid.names = [name for name, keep in zip(grid.names, used, strict=True) if keep]
         grid.columns = [cells for cells, keep in zip(grid.columns, used, strict=True) if keep]
@@ -69,26 +74,17 @@ def name_columns(grid: Grid) -> None:
 
 
 def _is_empty(cells: pa.ChunkedArray) -> bool:
-    return not pc.any(pc.not_equal(trimmed(cells), "")).as_py()
+    return not any(pc.any(pc.not_equal(trimmed(part), "")).as_py() for part in (cells[:100], cells))
 
 
-def _rows_reading(grid: Grid, texts: list[str]) -> np.ndarray:
+def _rows_reading(grid: Grid, firsts: pa.ChunkedArray, texts: list[str]) -> np.ndarray:
     """The positions of the rows that hold exactly these texts."""
-    rows = np.flatnonzero(among(trimmed(grid.columns[0]).fill_null(""), texts[:1]))
+    rows = np.flatnonzero(among(firsts, texts[:1]))
     for cells, text in zip(grid.columns[1:], texts[1:], strict=True):
         if not len(rows):
             break
         rows = rows[among(trimmed(cells.take(rows)).fill_null(""), [text])]
     return rows
-
-
-def _drop(grid: Grid, rows: np.ndarray, note: str) -> None:
-    if len(rows):
-        keep = np.ones(len(grid.columns[0]), bool)
-        keep[rows] = False
-        mask = pa.array(keep)
-        grid.columns = [cells.filter(mask) for cells in grid.columns]
-        grid.remarks.append(Remark(note))
 
 
 def _drop_footer(grid: Grid) -> None:

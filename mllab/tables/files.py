@@ -22,7 +22,12 @@ def read_file(data: bytes, options: Options, keep_rows: bool = False) -> Grid:
     if form == "parquet":
         grid = read_parquet(data)
     else:
-        grid = (read_workbook if form == "workbook" else read_delimited)(data, inner, keep_rows)
+        try:
+            grid = (read_workbook if form == "workbook" else read_delimited)(data, inner, keep_rows)
+        except UnicodeError as error:
+            raise InputError(
+                "The text does not fit its encoding. Choose one, such as cp1252 or gbk."
+            ) from error
         edges.trim(grid, keep_rows)
     grid.detected["format"] = form
     if member and len(members) > 1:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from mllab.core.errors import InputError
 from mllab.core.wording import listed, quoted
@@ -43,7 +44,7 @@ def type_columns(grid: Grid, options: Options) -> dict[str, Column]:
             column.remarks.append(Remark(text, f"Treat {value} as missing", "missing", str(value)))
         return column
 
-    with ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor(min(8, pa.cpu_count())) as pool:
         apply: Any = pool.map if len(grid.columns[0]) > ROWS_WORTH_THREADS else map
         columns = dict(zip(grid.names, apply(type_column, range(len(grid.names))), strict=True))
     habits.settle_na(grid, columns)

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mllab.tables.cells import GAPS, Texts, among, flags, matches, trimmed
+from mllab.tables.cells import GAPS, LETTER, Texts, among, flags, matches, trimmed
 
 CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|(?:USD|EUR|GBP|CHF|CNY|RMB|JPY|PLN|Rs\.?) ?)"
 PARTS = (
     rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<currency>{CURRENCY}?) ?(?P<inner_sign>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>(?:[eE][-+]?\d+)?)"
-    r"(?P<scale>(?: ?[万亿])?)(?P<unit>(?: ?[\pL\p{Sc}%‰°][\pL°/.]{0,11}[23]?)?)(?P<close>[-)]?)$"
+    rf"(?P<scale>(?: ?[万亿])?)(?P<unit>(?: ?(?:[$%]|{LETTER})(?:[/.]|{LETTER})*[23]?)?)(?P<close>[-)]?)$"
 )
 # Any word after a space can be a unit. Without the space, "3A" and "2nd" are labels.
 ATTACHED_UNIT = (
@@ -86,7 +86,7 @@ def parse_plain(cells: pa.ChunkedArray, decimal: str, sure: bool) -> np.ndarray 
             return None
         cells = pc.replace_substring(cells, ",", ".")
     try:
-        values = cells.cast(pa.float64()).to_numpy()
+        values = np.require(cells.cast(pa.float64()).to_numpy(), requirements="W")
     except pa.ArrowInvalid:
         return None
     if whole:
@@ -97,7 +97,9 @@ def parse_plain(cells: pa.ChunkedArray, decimal: str, sure: bool) -> np.ndarray 
 
 
 def are_codes(texts: pa.Array) -> bool:
-    """Whether strings of digits would lose something as numbers: leading zeros, or their last digits."""
+    """Whether strings of digits would lose something as numbers, such as leading zeros or last digits."""
+    if matches(texts, r"^\d+-$|^$").all():  # age bands: 50-, 55-
+        return True
     if matches(texts, r"^-|\d[.,]\d").any():
         return False
     digits = texts.filter(matches(texts, r"^\d+$"))

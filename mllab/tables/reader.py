@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -58,15 +59,19 @@ def read_table(
         digest = hashlib.sha256(content_digest(grid))
     else:
         source, own_name = sources.load(source)
-        grid, digest = read_file(source, options), hashlib.sha256(source)
+        with ThreadPoolExecutor(1) as pool:
+            hashing = pool.submit(hashlib.sha256, source)
+            grid, digest = read_file(source, options), hashing.result()
     digest.update(json.dumps(options.given(), sort_keys=True).encode())
 
     columns = type_columns(grid, options)
     remarks = {label: column.remarks for label, column in columns.items()}
     notes, offers = publish(grid.remarks, remarks, options.given())
     values = {label: column.values for label, column in columns.items()}
+    # Copying parts the values from the caller's, and joins many columns into the blocks that pandas likes.
+    shared_or_wide = grid.index is not None or len(values) > 90
     return Table(
-        frame=pd.DataFrame(values, grid.index),
+        frame=pd.DataFrame(values, grid.index, copy=shared_or_wide),
         kinds={label: column.kind for label, column in columns.items()},
         notes=notes,
         name=name or own_name,

@@ -4,7 +4,14 @@ import io
 from collections.abc import Iterator
 from itertools import islice
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from mllab.core.errors import InputError
 from mllab.core.wording import listed, quoted
@@ -23,9 +30,9 @@ def read_workbook(data: bytes, options: Options, keep_rows: bool) -> Grid:
         names = [about.name for about in sheets]
         if options.sheet is None:
             visible = [about.name for about in sheets if about.visible == SheetVisibleEnum.Visible]
-            sheet = _first_table([book.get_sheet_by_name(name) for name in visible or names])
+            sheet = _first_table([_load(book, name) for name in visible or names])
         else:
-            sheet = book.get_sheet_by_name(_named(options.sheet, names))
+            sheet = _load(book, _named(options.sheet, names))
     except CalamineError as error:
         raise InputError(
             "The workbook is damaged or has a password. Save it again as .xlsx or CSV."
@@ -38,6 +45,13 @@ def read_workbook(data: bytes, options: Options, keep_rows: bool) -> Grid:
     if options.sheet is None:
         grid.remarks[:0] = other_parts("sheet", names, sheet.name)
     return grid
+
+
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _named(wanted: str | int, names: list[str]) -> str:
@@ -59,9 +73,22 @@ def _first_table(sheets: list[CalamineSheet]) -> CalamineSheet:
 
 
 def _records(sheet: CalamineSheet, start: int) -> Iterator[Record]:
-    if sheet.height:
-        for line, row in islice(enumerate(sheet.iter_rows(), 1), start, None):
-            yield line, [_as_text(value) for value in row]
+    """The rows as text. A cell merged downwards holds its value in each of its rows."""
+    if sheet.start is None:
+        return
+    merged: dict[int, list[int]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in range(top + 1, min(bottom + 1, sheet.start[0] + sheet.height)):
+            merged.setdefault(row, []).append(left - sheet.start[1])
+    above: list[str] = []
+    for row, values in enumerate(sheet.iter_rows()):
+        cells = [_as_text(value) for value in values]
+        for column in merged.get(row, ()):
+            if 0 <= column < len(above):
+                cells[column] = above[column]
+        above = cells
+        if row >= start:
+            yield row + 1, cells
 
 
 def _as_text(value: object) -> str:

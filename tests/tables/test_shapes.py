@@ -94,6 +94,10 @@ def test_unclosed_quotes_swallow_no_rows():
     assert read('a,b\n1,"x\n2,y\n3,"z\n4,w\n').frame["a"].tolist() == [1, 2, 3, 4]
 
 
+def test_a_title_does_not_make_spaces_the_separator():
+    assert list(read("Monthly report\na\tb\n1\t2\n3\t5\n4\t4\n").frame) == ["a", "b"]
+
+
 def test_a_company_called_total_stays():
     assert len(read("firm,n\nShell,3\nBP,4\nEni,2\nTotal,5\n").frame) == 4
 

@@ -78,6 +78,17 @@ def test_workbook():
         read_table(buffer, sheet="Nope")
 
 
+def test_cells_merged_downwards_fill_their_rows():
+    book = openpyxl.Workbook()
+    for row in ([], ["class", "marks"], [None, "maths", "art"], ["A", 1, 2], [None, 3, 4], ["B", 5, 7]):
+        book.active.append([None, *row])
+    for cells in ("B2:B3", "C2:D2", "B4:B5"):
+        book.active.merge_cells(cells)
+    book.save(buffer := io.BytesIO())
+    expected = {"class": ["A", "A", "B"], "maths": [1, 3, 5], "art": [2, 4, 7]}
+    assert read_table(buffer).frame.to_dict("list") == expected
+
+
 def test_a_dataframe_is_typed_and_left_alone():
     frame = pd.DataFrame(
         {
