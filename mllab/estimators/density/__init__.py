@@ -1,0 +1,1 @@
+"""Densities of tables, in the units of their own columns."""

@@ -1,0 +1,82 @@
+"""What the densities of numeric columns share."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from sklearn.base import BaseEstimator, DensityMixin
+
+from mllab.estimators.rounding import on_grid, resolution
+
+NARROWEST = 0.5  # of a column's resolution: a narrower bell would put a spike on every rounded value
+TAIL = 3  # degrees of freedom of the background, which is Student's t
+TAIL_PEAK = float(stats.t.logpdf(0, TAIL))
+ALL = slice(None)
+
+
+class Density(DensityMixin, BaseEstimator):
+    """A missing cell is integrated out, so a row's density is that of the cells it has.
+
+    After `fit`, `used_` is the setting in force and `search_` has the settings tried, with their scores.
+    """
+
+    seed: int
+    most_rows = 20_000
+    used_: float
+    search_: dict[str, list[float]]
+
+    def fit(self, X: np.ndarray, y: Any = None, units: np.ndarray | None = None) -> Self:
+        """Rows that share one of `units` never vouch for each other when a setting is chosen."""
+        X, rng = np.asarray(X, float), np.random.default_rng(self.seed)
+        rows = rng.permutation(np.flatnonzero(~np.isnan(X).all(axis=1)))[: self.most_rows]
+        self.steps_ = resolution(X[rows])
+        units = np.arange(len(rows)) if units is None else pd.factorize(units[rows])[0]
+        if not on_grid(X[rows]):  # ties are then repeats, and would vote for ever finer detail
+            _, first, equal = np.unique(X[rows], axis=0, return_index=True, return_inverse=True)
+            units = units[first[equal]]
+        X = fill_gaps(X[rows], rng)
+        self.count_, self.centre_ = len(X), np.median(X, axis=0)
+        self.spread_ = np.maximum(X.std(axis=0), self.steps_ * NARROWEST)
+        self.search_ = {}
+        self._fit(X, units, rng)
+        return self
+
+    def _fit(self, X: np.ndarray, units: np.ndarray, rng: np.random.Generator) -> None:
+        """The rows come complete, and in random order."""
+        raise NotImplementedError
+
+    def score_samples(self, X: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        raise NotImplementedError
+
+    def _backed(self, log_density: np.ndarray, X: np.ndarray, columns: Any = ALL) -> np.ndarray:
+        """One row's worth of probability is spread widely, so that no row is ever impossible."""
+        share, spread = 1 / (self.count_ + 1), self.spread_[columns]
+        far = (X[:, columns] - self.centre_[columns]) / spread
+        background = np.nansum(TAIL_PEAK - (TAIL + 1) / 2 * np.log1p(far**2 / TAIL) - np.log(spread), axis=1)
+        return np.logaddexp(log_density + np.log1p(-share), background + np.log(share))
+
+    def _add_strays(self, drawn: np.ndarray, rng: np.random.Generator, columns: Any = ALL) -> None:
+        for row in np.flatnonzero(rng.random(len(drawn)) < 1 / (self.count_ + 1)):
+            drawn[row, columns] = (self.centre_ + self.spread_ * rng.standard_t(TAIL, drawn.shape[1]))[
+                columns
+            ]
+
+
+def fill_gaps(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Each missing cell is drawn given the rest of its row. The mean would pile them into a false peak."""
+    gaps = np.isnan(X)
+    if not gaps.any():
+        return X
+    known = np.ma.array(X, mask=gaps)
+    mean, spread = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
+    Z = np.where(gaps, rng.normal(size=X.shape), (X - mean) / np.where(spread > 0, spread, 1))
+    for _ in range(8):
+        precision = np.linalg.inv((Z.T @ Z + np.eye(Z.shape[1])) / len(Z))
+        for column in np.flatnonzero(gaps.any(axis=0)):
+            rows, own = gaps[:, column], precision[column, column]
+            Z[rows, column] += rng.normal(size=rows.sum()) / np.sqrt(own) - Z[rows] @ precision[column] / own
+    return np.where(gaps, mean + spread * Z, X)

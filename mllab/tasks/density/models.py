@@ -1,0 +1,65 @@
+"""The catalogue. Each model is built from the problem and its own parameters."""
+
+from functools import partial
+
+from mllab.core.catalogue import Model, Param, by_id
+from mllab.estimators.density.base import Density
+from mllab.estimators.density.globe import GlobeKde
+from mllab.estimators.density.histogram import MOST_BINS, Histogram
+from mllab.estimators.density.kde import Kde
+from mllab.estimators.density.mixture import MOST_COMPONENTS, Mixture
+
+BINS = Param("bins", "Bins", None, 1, MOST_BINS)
+BANDWIDTH = Param("bandwidth", "Bandwidth", None, 1e-12, 1e15)
+COMPONENTS = Param("components", "Components", None, 1, 5 * MOST_COMPONENTS)
+
+
+def _kde(kernel: str, scaling: str, places: bool, seed: int, bandwidth: float | None) -> Density:
+    return GlobeKde(kernel, bandwidth, "none", seed) if places else Kde(kernel, bandwidth, scaling, seed)
+
+
+def _kernel_model(id: str, kernel: str, label: str, about: str) -> Model:
+    return Model(id, label, about, partial(_kde, kernel), (BANDWIDTH,), cost=5, row_limit=Kde.most_rows)
+
+
+MODELS = by_id(
+    Model(
+        "gaussian",
+        "Single Gaussian",
+        "One bell curve over all the rows.",
+        lambda scaling, places, seed: Mixture(1, seed=seed),
+        row_limit=Density.most_rows,
+    ),
+    Model(
+        "histogram",
+        "Histogram",
+        "Counts the rows in bins of equal width.",
+        lambda scaling, places, seed, bins: Histogram(bins, seed),
+        (BINS,),
+        cost=2,
+        row_limit=Density.most_rows,
+    ),
+    Model(
+        "gmm",
+        "Gaussian mixture",
+        "A few bell curves, each with its own size and tilt; BIC chooses how many.",
+        lambda scaling, places, seed, components: Mixture(components, seed=seed),
+        (COMPONENTS,),
+        cost=3,
+        row_limit=Density.most_rows,
+    ),
+    Model(
+        "gmm_diagonal",
+        "Diagonal mixture",
+        "Bell curves with no tilt, which need fewer rows when there are many columns.",
+        lambda scaling, places, seed, components: Mixture(components, True, seed),
+        (COMPONENTS,),
+        cost=6,
+        row_limit=Density.most_rows,
+    ),
+    _kernel_model("kde", "gaussian", "Gaussian KDE", "A small bell curve on every row, added up."),
+    _kernel_model(
+        "kde_epanechnikov", "epanechnikov", "Epanechnikov KDE", "A small dome on every row, added up."
+    ),
+    _kernel_model("kde_tophat", "tophat", "Tophat KDE", "A small flat disc on every row, added up."),
+)

@@ -1,0 +1,132 @@
+"""Planning and judging densities."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mllab.core.catalogue import by_id
+from mllab.core.study import Study
+from mllab.core.table import Table
+from mllab.core.trial import Outcome, Trial, overall
+from mllab.core.wording import counted, figure
+from mllab.tasks import folds
+from mllab.tasks.density import fitting
+from mllab.tasks.density.models import MODELS
+from mllab.tasks.density.problem import DensityProblem, pose_density
+from mllab.tasks.supervised.metrics import SummedMetric
+from mllab.tasks.supervised.uncertainty import Bootstrap
+from mllab.tasks.task import Outcomes, Task, Verdict
+
+LIKELIHOOD = SummedMetric(
+    "log_likelihood",
+    "Log-likelihood",
+    "The mean log density of held-out rows, in the columns' own units. A gap of 0.7 is twice as likely.",
+    value=lambda sums: sums["log_density"] / sums["rows"],
+    bounds=(-np.inf, np.inf),
+)
+
+
+def held_out(problem: DensityProblem, outcomes: Sequence[Outcome]) -> np.ndarray:
+    """The log density of each tested row, from the model that had not seen it."""
+    found = np.full(len(problem.X), np.nan)
+    for fold in range(problem.folds.count):
+        found[problem.folds.test(fold)] = outcomes[fold].values["log_density"]
+    return found[problem.folds.tested]
+
+
+class Densities(Task[DensityProblem]):
+    id = "density"
+    title = "Density"
+    models = MODELS
+    metrics = by_id(LIKELIHOOD)
+    settings = folds.SETTINGS
+    takes_folds = True
+
+    def default_models(self, table: Table, features: Sequence[str]) -> list[str]:
+        several = sum(table.kinds[name] in ("number", "date") for name in features) > 2
+        return [id for id in self.models if several or id != "gmm_diagonal"]
+
+    def pose(self, table: Table, study: Study, key: str) -> DensityProblem:
+        return pose_density(table, study, key)
+
+    def plan(self, problem: DensityProblem, study: Study) -> list[Trial]:
+        """For each model: the folds, then its overview, then any split by the target."""
+        trials = []
+        groups = [rows.tolist() for rows in problem.groups.values()]
+        for entry in sorted(study.entries, key=lambda entry: self.model(entry).cost):
+            trials += [Trial(fitting.score, entry, {"fold": fold}) for fold in range(problem.folds.count)]
+            trials.append(Trial(fitting.overview, entry))
+            if groups:
+                trials.append(
+                    Trial(fitting.split, entry, {"groups": groups, "columns": fitting.first_columns(problem)})
+                )
+        return trials
+
+    def judge(self, problem: DensityProblem, study: Study, outcomes: Outcomes) -> Verdict:
+        bootstrap, id, scores = Bootstrap(problem.folds, study.seed), LIKELIHOOD.id, {}
+        rows: dict[str, dict[str, Any]] = {}
+        for entry in study.entries:
+            state = overall(outcomes[entry.id])
+            row = rows[entry.id] = {"status": state.status, "reason": state.reason}
+            if state.status == "ok":
+                found = held_out(problem, outcomes[entry.id])
+                sums = {
+                    "rows": np.bincount(bootstrap.block),
+                    "log_density": np.bincount(bootstrap.block, found),
+                }
+                score = scores[entry.id] = bootstrap.resample(sums, [LIKELIHOOD])[id]
+                low, high = bootstrap.interval(score, LIKELIHOOD)
+                setting = _setting(problem, entry.params, outcomes[entry.id][problem.folds.count].values)
+                row |= {id: score.value, f"{id}_low": low, f"{id}_high": high}
+                row |= {"setting": setting, "seconds": state.seconds}
+        board = self.leaderboard(study, rows)
+        if not scores:
+            return Verdict(board, None, "No model has a score.")
+        best = scores[board.index[0]]
+        board.insert(
+            3, "tied_with_best", [own in scores and bootstrap.tied(best, scores[own]) for own in board.index]
+        )
+        return Verdict(board, board.index[0], self._answer(board, study), self._notes(problem, study, board))
+
+    def _answer(self, board: pd.DataFrame, study: Study) -> str:
+        best, score = board.iloc[0], board[LIKELIHOOD.id]
+        setting = f" ({best['setting']})" if best["setting"] else ""
+        answer = (
+            f"{best['name']}{setting} is best: held-out log-likelihood {figure(score.iloc[0], 4)} per row."
+        )
+        bell = next((entry.id for entry in study.entries if entry.model == "gaussian"), None)
+        if bell is None or bell == best.name or np.isnan(score[bell]):
+            return answer
+        if board.at[bell, "tied_with_best"]:
+            return f"{answer} A single Gaussian is simpler and cannot be told from it."
+        gain = score.iloc[0] - score[bell]
+        times = figure(np.exp(gain)) if gain < np.log(1e6) else "over a million"
+        return f"{answer} It finds a typical unseen row {times} times as likely as a single Gaussian does."
+
+    def _notes(self, problem: DensityProblem, study: Study, board: pd.DataFrame) -> list[str]:
+        notes = [
+            "Bins, bandwidths and components that you did not set are chosen inside each fold's training rows. "
+            "The setting shown is that of the final model, fitted after scoring."
+        ]
+        for entry in study.entries:
+            name, limit = board.at[entry.id, "name"], self.model(entry).row_limit
+            if limit and len(problem.X) > limit:
+                notes.append(
+                    f"{name} learns from a seeded sample of {limit:,} rows; it is scored on every held-out row."
+                )
+            if entry.model == "histogram" and len(problem.columns) > 2:
+                notes.append(f"With more than two columns, {name} takes each column on its own.")
+        return notes
+
+
+def _setting(problem: DensityProblem, params: dict[str, Any], overview: dict[str, Any]) -> str:
+    if "bandwidth" in params:
+        width = overview["widths"][0]
+        if problem.places:
+            return f"bandwidth {figure(width * 111.2)} km"
+        if len(problem.columns) == 1:
+            return f"bandwidth {figure(width)}{' days' if problem.encoder.dates else ''}"
+        return f"bandwidth {figure(overview['used'])}{'' if problem.study.scaling == 'none' else ', scaled'}"
+    return "".join(counted(overview["used"], name.removesuffix("s")) for name in params)
