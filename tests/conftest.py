@@ -31,7 +31,8 @@ def chromium():
 
 @pytest.fixture(scope="session")
 def server(chromium, tmp_path_factory):
-    with serve(MLLAB_STORE=str(tmp_path_factory.mktemp("store"))) as running:
+    store, cache = (str(tmp_path_factory.mktemp(name)) for name in ("store", "cache"))
+    with serve(MLLAB_STORE=store, XDG_CACHE_HOME=cache) as running:
         yield running
 
 

@@ -64,7 +64,7 @@ class SupervisedResults(ExplainedResults):
         return self._sweep(tried).rename_axis(parameter)
 
     def learning_chart(self, model: str | None = None) -> Chart:
-        return self._sweep_chart(
+        return self._draw_sweep(
             self.learning_curve(model), model, "Learning curve", "Training rows", log=False
         )
 
@@ -73,7 +73,7 @@ class SupervisedResults(ExplainedResults):
     ) -> Chart:
         curve = self.parameter_curve(parameter, model, values)
         wide = curve.index.dtype.kind in "if" and 0 < 30 * curve.index.min() < curve.index.max()
-        return self._sweep_chart(curve, model, f"Score by {parameter}", parameter, wide)
+        return self._draw_sweep(curve, model, f"Score by {parameter}", parameter, wide)
 
     def tune(self, seconds: float = 30, models: Sequence[str] | None = None) -> Self:
         """These results with a tuned row added for each leading model, within a time budget."""
@@ -153,7 +153,7 @@ class SupervisedResults(ExplainedResults):
             )
         return pd.DataFrame(rows, list(points), ["training", "held_out"])
 
-    def _sweep_chart(self, curve: pd.DataFrame, model: str | None, name: str, axis: str, log: bool) -> Chart:
+    def _draw_sweep(self, curve: pd.DataFrame, model: str | None, name: str, axis: str, log: bool) -> Chart:
         label, metric = self.labels[self._single(model).id], self.task.metrics[str(self.study.rank_by)]
         frame = curve.set_axis(["Training rows", "Held-out rows"], axis=1).rename_axis("x").reset_index()
         frame = frame.melt("x", var_name="series", value_name="y")

@@ -61,6 +61,8 @@ class Model:
     default: bool = True  # runs unless the user picks models
     cost: float = 1  # rough relative fitting time; cheap models run first
     recipe: str = "scaled"  # how its columns are prepared
+    trust: float = 0  # its share of a blend, relative to others, until the rows say otherwise
+    no_negatives: bool = False  # in the target
     row_limit: int | None = None  # it is fitted on a seeded sample beyond this
     shortcut: tuple[int, str] | None = None  # beyond this many rows, it does what the phrase says
 
@@ -71,6 +73,9 @@ class Metric:
     label: str
     about: str
     higher_is_better: bool = True
+
+    def better(self, score: float, than: float) -> bool:
+        return score > than if self.higher_is_better else score < than
 
 
 def by_id(*items: Any) -> dict[str, Any]:

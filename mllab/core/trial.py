@@ -21,9 +21,11 @@ class Unsuitable(Exception):
 
 def fingerprint(*parts: Any) -> str:
     def opaque(part: Any) -> str:
+        import cloudpickle
         import joblib
 
-        return str(joblib.hash(part))
+        # By value, so that an estimator whose class was edited in a notebook is a new one.
+        return str(joblib.hash(cloudpickle.dumps(part) if hasattr(part, "fit") else part))
 
     text = json.dumps(parts, sort_keys=True, default=opaque)
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy.interpolate import BSpline
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.cluster import KMeans
 from sklearn.metrics.pairwise import euclidean_distances
@@ -29,6 +30,27 @@ class Expanded(TransformerMixin, BaseEstimator):
             return X
         expanded = self.basis_.transform((X[:, self.columns_] - self.centre_) / self.spread_)
         return np.hstack([expanded, np.delete(X, self.columns_, axis=1)])
+
+
+class Splines(TransformerMixin, BaseEstimator):
+    """Cubic B-splines with knots at each column's quantiles, level beyond its ends.
+
+    Unlike scikit-learn's, it keeps only numbers, so it can be saved safely; and tied knots are merged.
+    """
+
+    def __init__(self, knots: int = 5):
+        self.knots = knots
+
+    def fit(self, X: np.ndarray, y: Any = None) -> Self:
+        quantiles = np.quantile(X, np.linspace(0, 1, self.knots), axis=0).T
+        self.knots_ = [np.pad(np.unique(places), 3, "edge") for places in quantiles]
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        splines = [BSpline(knots, np.eye(len(knots) - 4), 3) for knots in self.knots_]
+        return np.hstack(
+            [spline(np.clip(x, *spline.t[[0, -1]])) for spline, x in zip(splines, X.T, strict=True)]
+        )
 
 
 class GaussianBumps(TransformerMixin, BaseEstimator):

@@ -15,7 +15,6 @@ except OSError:  # its wheel needs an OpenMP library from the system, which pip 
     lightgbm = None  # type: ignore[assignment]
 
 FEWEST_TO_STOP_ON = 20
-PATIENCE = 2.0  # rounds with no gain before stopping, times the learning rate
 
 
 class _Boosting(BaseEstimator):
@@ -51,12 +50,15 @@ class _Boosting(BaseEstimator):
         if lightgbm is None:
             return self._fit_without_lightgbm(X, target)
         settings = self._settings(X, target)
-        everything = lightgbm.Dataset(X, target, categorical_feature=list(self.categories), params=settings)
+        everything = lightgbm.Dataset(
+            self._shifted(X), target, categorical_feature=list(self.categories), params=settings
+        )
         rounds, booster, self.held_out_ = min(self.rounds, round(10 / self.learning_rate)), None, None
         if not check.all():
             # With too few rows to stop on, the fixed number of rounds stands.
             stops = check.sum() >= FEWEST_TO_STOP_ON
-            patience = max(10, round(PATIENCE / self.learning_rate))
+            # The fewer the rows, the more their verdict wavers, and the less that waiting costs.
+            patience = max(10, round((4 if len(y) < 1500 else 2) / self.learning_rate))
             booster = lightgbm.train(
                 settings,
                 everything.subset(np.flatnonzero(~check).tolist()),
@@ -66,7 +68,7 @@ class _Boosting(BaseEstimator):
                 keep_training_booster=True,
             )
             rounds = booster.best_iteration or booster.current_iteration()
-            self.held_out_ = self._from_raw(booster.predict(X[check]))
+            self.held_out_ = self._from_raw(booster.predict(self._shifted(X[check])))
         if self.refit or booster is None:
             rounds = min(self.rounds, round(rounds * len(y) / max((~check).sum(), 1)))
             booster = lightgbm.train(settings, everything, rounds, keep_training_booster=True)
@@ -75,15 +77,19 @@ class _Boosting(BaseEstimator):
         self.trees_ = booster.model_to_string(num_iteration=rounds)
         return self
 
+    def _shifted(self, X: np.ndarray) -> np.ndarray:
+        """LightGBM takes no negative codes, which is what missing and unseen levels have."""
+        return X + 2 * np.isin(np.arange(X.shape[1]), self.categories) if self.categories else X
+
     def _settings(self, X: np.ndarray, target: np.ndarray) -> dict[str, Any]:
         return {
             **self._objective(),
             "learning_rate": self.learning_rate,
             "num_leaves": self.leaves,
             "min_data_in_leaf": self.leaf_rows,
-            "feature_fraction_bynode" if X.shape[1] <= 12 else "feature_fraction": self.column_share,
+            "feature_fraction_bynode" if X.shape[1] <= 40 else "feature_fraction": self.column_share,
             "extra_trees": self.random_splits,
-            "lambda_l2": 1.0,
+            "lambda_l2": 0.1 if self.classes_ is None or len(self.classes_) == 2 else 1.0,
             "max_bin": int(np.clip(len(target) // 8, 32, 255)),
             "min_data_in_bin": 1,
             "min_data_per_group": 10,
@@ -117,7 +123,7 @@ class _Boosting(BaseEstimator):
     def _output(self, X: np.ndarray) -> np.ndarray:
         if hasattr(self, "substitute_"):
             return self._from_raw(getattr(self.substitute_, "predict_proba", self.substitute_.predict)(X))
-        return self._from_raw(self._booster.predict(X))
+        return self._from_raw(self._booster.predict(self._shifted(X)))
 
     def _target(self, y: np.ndarray) -> np.ndarray:
         raise NotImplementedError

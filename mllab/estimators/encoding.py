@@ -41,7 +41,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         for name in self.dates:
             date = pd.to_datetime(X[name])
             days = (date - pd.Timestamp(0)) / pd.Timedelta(days=1)
-            parts = [days, date.dt.month, date.dt.day, date.dt.weekday, date.dt.hour]
+            parts = [days, date.dt.month, date.dt.day, date.dt.day_of_week, date.dt.hour]
             blocks.append(np.column_stack(parts).astype(float))
         for name, levels in self.levels.items():
             codes, written = pd.factorize(X[name])

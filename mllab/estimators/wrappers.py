@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 
@@ -31,6 +32,9 @@ class Composite(BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         found = self._output(X)
         return found if self.classes_ is None else self.classes_[found.argmax(axis=1)]
+
+    def score(self, X: Any, y: Any) -> float:
+        return float((accuracy_score if _classifies(self) else r2_score)(y, self.predict(X)))
 
     @available_if(_classifies)
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -20,15 +20,13 @@ MOST_BYTES = 2**31
 # Plain containers of data that skops does not know of itself.
 TRUSTED = {
     "numpy.dtype",
-    "scipy.interpolate._bsplines.BSpline",
     "sklearn._loss.link.LogLink",
     "sklearn._loss.link.IdentityLink",
     "sklearn._loss.link.Interval",
     "sklearn._loss.loss.HalfTweedieLoss",
     "sklearn._loss._loss.CyHalfTweedieLoss",
-    "sklearn.metrics._dist_metrics.EuclideanDistance64",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
     "sklearn.model_selection._split.KFold",
-    "sklearn.neighbors._kd_tree.KDTree",
     "sklearn.tree._tree.Tree",
 }
 DAMAGED = "This is not a saved mllab model, or the file is damaged. Save or download it again."

@@ -22,7 +22,7 @@ its target, and then the features. Categories are codes, with -1 for missing.
 {definitions}
 NAME = {name!r}
 {models}
-table = pd.read_csv(Path(__file__).with_name({data_file!r}), float_precision="round_trip")
+table = pd.read_csv(Path(__file__).with_name({data_file!r}))
 fold, unit, y = (table.iloc[:, position].to_numpy() for position in range(3))
 X = table.iloc[:, 3:].to_numpy()
 {classes}
@@ -34,7 +34,7 @@ for number in range(fold.max() + 1):
 truth, found = y[fold >= 0], found[fold >= 0]
 print(NAME)
 {scores}
-'''
+{final}'''
 SCORES = {
     "regression": {
         "rmse": ("root_mean_squared_error", "found"),
@@ -96,6 +96,7 @@ def plain_script(
         if problem.labels
         else "",
         shape="(len(y), len(classes))" if problem.labels else "len(y)",
+        final="" if len(pipelines) > 1 else "\nmodel.fit(X, y)  # on all rows, ready for new ones\n",
         comparison="<" if problem.folds.ordered else "!=",
         fit="\n".join(f"    {step}" for step in steps),
         scores="\n".join(

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from mllab.charts.spec import vega_lite
 from mllab.charts.style import Chart
 from mllab.export.versions import versions
 
@@ -33,7 +34,7 @@ def report(
 
 
 def _spec(chart: Chart) -> dict[str, Any]:
-    spec = chart.to_dict()
+    spec = vega_lite(chart)
     return {"width": "container", **spec} if {"mark", "layer"} & spec.keys() else spec
 
 

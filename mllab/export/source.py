@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 import numpy as np
+from sklearn.pipeline import Pipeline, make_pipeline
 
 WIDTH = 100
 
@@ -47,15 +48,14 @@ class Source:
             )
         if isinstance(value, float) and not np.isfinite(value):
             return f"float('{value}')"
+        if isinstance(value, Pipeline):
+            steps = [self.write(step, indent + 4) for _, step in value.steps]
+            return _joined(f"{self.name(make_pipeline)}(", steps, ")", indent)
         if hasattr(value, "get_params") or hasattr(value, "get_n_splits"):
-            given = {
-                name: getattr(value, name, p.default)
-                for name, p in inspect.signature(type(value)).parameters.items()
-            }
             changed = [
-                f"{name}={self.write(given[name], indent + 4)}"
+                f"{name}=" * (p.default is not p.empty) + self.write(getattr(value, name), indent + 4)
                 for name, p in inspect.signature(type(value)).parameters.items()
-                if repr(given[name]) != repr(p.default)
+                if repr(getattr(value, name)) != repr(p.default)
             ]
             return _joined(f"{self.name(type(value))}(", changed, ")", indent)
         return repr(value)
@@ -91,7 +91,7 @@ def _defined(node: ast.stmt) -> list[str]:
 
 def _joined(opening: str, items: list[str], closing: str, indent: int) -> str:
     line = opening + ", ".join(items) + closing
-    if len(line) + indent + 16 <= WIDTH and "\n" not in line:
+    if len(line) + indent + 4 <= WIDTH and "\n" not in line:
         return line
     return (
         opening + "".join(f"\n{' ' * (indent + 4)}{item}," for item in items) + f"\n{' ' * indent}{closing}"

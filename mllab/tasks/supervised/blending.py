@@ -4,23 +4,29 @@ import numpy as np
 from scipy.optimize import nnls
 
 ROUNDS = 20
+PRIOR_ROWS = 300  # what the catalogue's trust is worth
 SMALLEST_WEIGHT = 0.04  # a member worth less than this is not worth fitting and running
 
 
-def blend_weights(errors: dict[str, np.ndarray], seed: int) -> dict[str, float]:
+def blend_weights(errors: dict[str, np.ndarray], trust: dict[str, float], seed: int) -> dict[str, float]:
     """Shares that minimise squared error (the Brier score, for classes), averaged over resamples.
 
-    The averaging spreads weight over members that the rows cannot tell apart.
+    The averaging spreads weight over members that the rows cannot tell apart. Few rows are a poor guide,
+    so the shares then lean towards the `trust` that the catalogue has in each member.
     """
     rows = len(next(iter(errors.values())))
     step = max(1, rows // 20_000)
     stacked = np.stack([found[::step].reshape(len(found[::step]), -1) for found in errors.values()], axis=1)
-    stacked = stacked / (np.sqrt(np.mean(stacked**2, axis=(0, 2))).min() or 1)
-    products = (stacked @ stacked.transpose(0, 2, 1)).astype(float)
+    stacked = stacked.astype(float) / (np.sqrt(np.mean(stacked**2, axis=(0, 2), dtype=float)).min() or 1)
+    products = stacked @ stacked.transpose(0, 2, 1)
     draws = np.random.default_rng(seed).exponential(size=(ROUNDS, len(products)))
     weights = np.mean(
         [_least_error(gram) for gram in np.tensordot(draws / len(products), products, 1)], axis=0
     )
+    prior = np.array([trust[id] for id in errors]) / (np.mean(stacked**2, axis=(0, 2)) + 1e-9) ** 2
+    # Scaled by the best error, so a trusted member that is far behind gains little.
+    weights = rows * weights + PRIOR_ROWS * prior / max(prior.sum(), 1)
+    weights /= weights.sum()
     weights[weights < min(SMALLEST_WEIGHT, weights.max())] = 0
     return {id: float(weight / weights.sum()) for id, weight in zip(errors, weights, strict=True) if weight}
 

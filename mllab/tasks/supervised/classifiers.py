@@ -133,6 +133,7 @@ CLASSIFIERS = by_id(
         "Logistic regression with a smooth curve for each of the most telling columns.",
         _splines,
         (KNOTS, C),
+        trust=1,
         cost=6,
         row_limit=20_000,
     ),

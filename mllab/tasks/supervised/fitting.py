@@ -87,6 +87,8 @@ def unfitted_model(problem: SupervisedProblem, entry: Entry, final: bool = False
             raise Unsuitable(f"It is not a scikit-learn {'classifier' if problem.labels else 'regressor'}.")
         return BestOf([own]) if problem.labels and not hasattr(own, "predict_proba") else own
     model, encoder, seed = task_named(problem.study.task).model(entry), problem.encoder, problem.study.seed
+    if model.no_negatives and problem.y.min() < 0:
+        raise Unsuitable("It cannot predict a target that goes below zero.")
     shape = Shape(
         *problem.X.shape, len(problem.labels), category_positions(encoder), bool(encoder.texts), seed
     )

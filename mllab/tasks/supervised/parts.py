@@ -11,11 +11,10 @@ from sklearn.ensemble import (
     RandomForestClassifier,
     RandomForestRegressor,
 )
-from sklearn.preprocessing import SplineTransformer
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from mllab.core.catalogue import Model, Param
-from mllab.estimators.bases import Expanded
+from mllab.estimators.bases import Expanded, Splines
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.boosting import BoostingClassifier, BoostingRegressor
 from mllab.estimators.neighbours import NeighboursClassifier, NeighboursRegressor
@@ -56,7 +55,7 @@ def splines(shape: Shape, knots: int | None) -> Expanded:
     knots = knots or int(
         np.clip((shape.rows / shape.columns) ** 0.5 * (1.5 if shape.columns < 3 else 0.5), 4, 10)
     )
-    return Expanded(SplineTransformer(n_knots=knots, knots="quantile"), most=max(4, 160 // (knots + 2)))
+    return Expanded(Splines(knots), most=max(4, 160 // (knots + 2)))
 
 
 def _neighbours(shape: Shape, k: int | None) -> Any:
@@ -112,7 +111,7 @@ def _boosting(
 ) -> Any:
     trees_per_round = shape.classes if shape.classes > 2 else 1
     work = shape.rows * max(shape.columns, 10) * trees_per_round
-    rounds = rounds or int(np.clip(min(3e9 / work, 4000 / trees_per_round), 40, 1000))
+    rounds = rounds or int(np.clip(min(3e9 / work, 3000 / trees_per_round), 40, 1000 if work < 2e5 else 400))
     pace = 0.07 * max(1, min(work, 1e7) / 1e5) ** 0.25 * (1.4 if random_splits else 1)
     booster = (BoostingClassifier if shape.classes else BoostingRegressor)(
         learning_rate=learning_rate or round(min(pace, 0.25), 3),
@@ -186,6 +185,7 @@ ENSEMBLES = (
         partial(forest, extra=True),
         _FOREST,
         cost=15,
+        trust=1,
         recipe="trees",
         shortcut=FOREST_SHORTCUT,
     ),
@@ -196,6 +196,7 @@ ENSEMBLES = (
         _boosting,
         _BOOSTING,
         cost=25,
+        trust=3,
         recipe="trees",
     ),
     Model(
@@ -205,6 +206,7 @@ ENSEMBLES = (
         partial(_boosting, random_splits=True),
         _BOOSTING,
         cost=26,
+        trust=3,
         recipe="trees",
     ),
     Model(
@@ -219,6 +221,7 @@ ENSEMBLES = (
             Param("epochs", "Most passes over the rows", None, 1, 5000),
         ),
         cost=24,
+        trust=2,
         row_limit=100_000,
     ),
     Model("blend", "Blend", "A weighted average of the other models.", lambda shape: None),

@@ -153,6 +153,7 @@ REGRESSORS = by_id(
         ),
         default=False,
         cost=6,
+        no_negatives=True,
         row_limit=100_000,
     ),
     Model(
@@ -181,6 +182,7 @@ REGRESSORS = by_id(
         "Adds up a smooth curve for each of the most telling columns.",
         lambda shape, knots, alpha: make_pipeline(parts.splines(shape, knots), _penalised(alpha)),
         (KNOTS, ALPHA),
+        trust=1,
         cost=6,
         row_limit=20_000,
     ),

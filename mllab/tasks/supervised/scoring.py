@@ -8,6 +8,7 @@ import numpy as np
 
 from mllab.core.study import Entry, Study
 from mllab.core.trial import RUNNING, Outcome, overall
+from mllab.tasks.registry import task_named
 from mllab.tasks.supervised.blending import blend_weights
 from mllab.tasks.supervised.fitting import errors
 from mllab.tasks.supervised.metrics import SummedMetric, Sums, classification_sums, regression_sums
@@ -83,6 +84,18 @@ class Scores:
             _scored[folds[0]] = state, self.bootstrap.resample(sums, self._metrics)
         return _scored[folds[0]][1]
 
+    def beats_baseline(self, id: str, metric: SummedMetric) -> bool:
+        own, baseline = self.of(id)[metric.id], self.of(BASELINE.id)[metric.id]
+        return metric.better(own.value, baseline.value) and not self.bootstrap.tied(own, baseline)
+
+    def as_good(self, id: str, best: str, metric: SummedMetric) -> bool:
+        own = self.of(id)[metric.id]
+        # A few wild predictions make any gap look like noise; yet below the baseline is no match for the best.
+        if BASELINE.id in self.outputs and self.beats_baseline(best, metric):
+            if not metric.better(own.value, self.of(BASELINE.id)[metric.id].value):
+                return False
+        return self.bootstrap.tied(own, self.of(best)[metric.id])
+
     def row(self, entry: Entry) -> dict[str, Any]:
         outcome = overall(self._outcomes[entry.id])
         row: dict[str, Any] = {"status": outcome.status, "reason": outcome.reason}
@@ -118,9 +131,7 @@ class Scores:
             inner = {
                 id: one.values["inner_errors"] for id, one in found.items() if "inner_errors" in one.values
             }
-            weights = (
-                blend_weights(inner, self._study.seed) if inner else dict.fromkeys(ready, 1 / len(ready))
-            )
+            weights = self._weigh(inner) if inner else dict.fromkeys(ready, 1 / len(ready))
             values = {
                 name: sum(weight * found[id].values[name] for id, weight in weights.items())
                 for name in ("test", "train")
@@ -133,6 +144,10 @@ class Scores:
     @cached_property
     def final_weights(self) -> dict[str, float]:
         """For new rows, where nothing is scored, the weights may learn from every held-out prediction."""
+        return self._weigh({id: errors(self.outputs[id], self.truth) for id in self.members})
+
+    def _weigh(self, found: dict[str, np.ndarray]) -> dict[str, float]:
+        task = task_named(self._study.task)
         return blend_weights(
-            {id: errors(self.outputs[id], self.truth) for id in self.members}, self._study.seed
+            found, {id: task.model(self._study.entry(id)).trust for id in found}, self._study.seed
         )

@@ -101,8 +101,7 @@ class SupervisedTask(Task[SupervisedProblem]):
             return SupervisedVerdict(
                 board, None, "No model has a score.", notes, scores=scores, corrected=np.nan
             )
-        best = scores.of(ranked[0])[metric.id]
-        tied = [id in ranked and scores.bootstrap.tied(best, scores.of(id)[metric.id]) for id in board.index]
+        tied = [id in ranked and scores.as_good(id, ranked[0], metric) for id in board.index]
         board.insert(2 + len(self.metrics), "tied_with_best", tied)
         corrected = after_picking([scores.of(id)[metric.id] for id in ranked], metric)
         board.insert(len(board.columns) - 1, "corrected_for_picking", pd.Series({ranked[0]: corrected}))
@@ -118,8 +117,8 @@ class SupervisedTask(Task[SupervisedProblem]):
         if BASELINE.id not in scores.outputs:
             return f"{best['name']} is best, with {score}."
         winner, baseline = scores.of(best.name)[metric.id], scores.of(BASELINE.id)[metric.id]
-        gain = (winner.value - baseline.value) * (1 if metric.higher_is_better else -1)
-        if gain <= 0 or scores.bootstrap.tied(winner, baseline):
+        gain = abs(winner.value - baseline.value)
+        if not scores.beats_baseline(best.name, metric):
             return (
                 f"Nothing clearly beats the baseline: {best['name']} has {score}, and guessing without "
                 f"looking at any column has {figure(baseline.value)}."

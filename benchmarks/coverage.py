@@ -1,0 +1,67 @@
+"""How often the 95% intervals hold the true score, on simulated tables.
+
+The true score is that of the model fitted on the whole table, measured on 20,000 fresh rows.
+"""
+
+import numpy as np
+import pandas as pd
+from sklearn import metrics
+
+from mllab.api.comparison import compare
+
+MODELS = {
+    "regression": ["linear", "knn", "decision_tree"],
+    "classification": ["logistic", "knn", "decision_tree"],
+}
+
+
+def simulate(task: str, rows: int, seed: int) -> pd.DataFrame:
+    """A curved signal with heavy-tailed noise; as classes, about one row in four is positive."""
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(rows, 4))
+    y = 1.5 * X[:, 0] - X[:, 1] + np.sin(2 * X[:, 2]) + random.standard_t(6, rows)
+    return pd.DataFrame(X, columns=list("abcd")).assign(
+        y=y if task == "regression" else (y > 1.5).astype(int)
+    )
+
+
+def true_scores(results, model: str, fresh: pd.DataFrame) -> dict[str, float]:
+    if results.task.id == "regression":
+        found = results.predict(fresh, model)
+        scorers = {
+            "rmse": metrics.root_mean_squared_error,
+            "mae": metrics.mean_absolute_error,
+            "r2": metrics.r2_score,
+        }
+        return {id: scorer(fresh.y, found) for id, scorer in scorers.items()}
+    chance = results.predict_proba(fresh, model)[1]
+    by_chance = {"log_loss": metrics.log_loss, "roc_auc": metrics.roc_auc_score}
+    by_label = {
+        id: getattr(metrics, f"{id}_score")
+        for id in ("accuracy", "balanced_accuracy", "f1", "precision", "recall")
+    }
+    return {id: scorer(fresh.y, chance) for id, scorer in by_chance.items()} | {
+        id: scorer(fresh.y, chance > 0.5) for id, scorer in by_label.items()
+    }
+
+
+def coverage(task: str, rows: int, repeats: int, models: list[str]) -> pd.Series:
+    fresh, hits = simulate(task, 20_000, 10**6), []
+    for seed in range(repeats):
+        results = compare(
+            task,
+            simulate(task, rows, seed),
+            target="y",
+            models=models,
+            positive=1 if task == "classification" else None,
+        )
+        for model in models:
+            row, truth = results.leaderboard.loc[model], true_scores(results, model, fresh)
+            hits.append({id: row[f"{id}_low"] <= value <= row[f"{id}_high"] for id, value in truth.items()})
+    return pd.DataFrame(hits).mean()
+
+
+if __name__ == "__main__":
+    for task, models in MODELS.items():
+        table = pd.DataFrame({rows: coverage(task, rows, 100, models) for rows in (30, 200, 2000)})
+        print(table.rename_axis(columns="rows").round(3), flush=True)

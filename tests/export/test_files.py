@@ -1,0 +1,70 @@
+import csv
+import io
+import runpy
+
+import pandas as pd
+import pytest
+
+import mllab
+from mllab.engine.run import clear_cache
+from mllab.export.spreadsheet import to_csv
+from tests.samples import mixed
+
+HOSTILE = "</script><img src=x onerror=\"document.title='run'\">'''\"\"\"\n=1+1"
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    path = tmp_path_factory.mktemp("data") / "odd.csv"
+    frame = (
+        mixed().drop(columns=["review", "price"]).rename(columns={"size": HOSTILE, "grade": "=" + HOSTILE})
+    )
+    frame.replace({"high": "=cmd|'/c calc'!A1", "low": "低</script>"}).to_csv(
+        path, index=False, sep=";", decimal=","
+    )
+    table = mllab.read_table(path, name=str(path), kinds={"noise": "number"})
+    models = ["logistic", ("knn", {"k": 3}), {"model": "knn", "search": 2}, "blend"]
+    return mllab.compare_classifiers(
+        table, list(table.kinds)[-1], models=models, folds=3, seed=7, rank_by="f1"
+    )
+
+
+def test_no_text_becomes_a_formula():
+    frame = pd.DataFrame({"=head": ["=1+1", "+x", "-y", "@z", " =1", "-3.5", "é中", None], "n": -1.5})
+    content = to_csv(frame)
+    rows = list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
+    assert content.startswith(b"\xef\xbb\xbf")
+    assert [row[0] for row in rows] == ["'=head", "'=1+1", "'+x", "'-y", "'@z", "' =1", "-3.5", "é中", ""]
+    assert rows[1][1] == "-1.5"
+
+
+def test_tables_hold_the_numbers(results):
+    board = pd.read_csv(io.BytesIO(results.leaderboard_csv()), index_col="model")
+    assert list(board["f1"]) == pytest.approx(list(results.leaderboard["f1"]))
+    rows = pd.read_csv(io.BytesIO(results.rows_csv(model="logistic")))
+    assert (rows["predicted"] == rows.iloc[:, 4]).mean() == pytest.approx(board.at["logistic", "accuracy"])
+
+
+def test_the_script_reproduces_the_leaderboard(results, tmp_path, monkeypatch):
+    results.script(tmp_path / "again.py")
+    clear_cache()
+    monkeypatch.setattr("sys.argv", ["again.py"])
+    again = runpy.run_path(tmp_path / "again.py")["results"]
+    pd.testing.assert_frame_equal(
+        again.leaderboard.drop(columns="seconds"), results.leaderboard.drop(columns="seconds")
+    )
+
+
+def test_the_report_draws_offline_and_keeps_text_as_text(results, page, tmp_path):
+    results.report(tmp_path / "report.html")
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto((tmp_path / "report.html").as_uri())
+    page.locator("#charts .marks").nth(4).wait_for()
+    assert asked == [(tmp_path / "report.html").as_uri()]
+    assert page.title() != "run" and not page.locator("img").count()
+    assert results.answer in page.inner_text("body") and "scikit-learn" in page.inner_text("body")
+
+
+def test_notebook_display_is_escaped(results):
+    assert "<table" in results._repr_html_() and "<img" not in results._repr_html_()

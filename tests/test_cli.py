@@ -1,0 +1,64 @@
+import io
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from mllab.cli import main
+from tests.samples import mixed
+
+
+@pytest.fixture
+def file(tmp_path):
+    mixed().drop(columns="review").rename(columns={"size": "size, in m"}).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    return str(tmp_path / "t.csv")
+
+
+def test_compare_writes_every_file_and_predict_reads_the_model(file, tmp_path, capsys):
+    names = ["report", "script", "sklearn-script", "leaderboard", "rows", "save"]
+    outputs = [part for name in names for part in (f"--{name}", str(tmp_path / name))]
+    choices = [
+        "--target",
+        "price",
+        "--features",
+        '"size, in m",colour',
+        "--models",
+        "linear,knn:k=3",
+        "--json",
+    ]
+    assert main(["compare", "regression", file, *choices, *outputs]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert printed["best"] == "linear" and printed["notes"]
+    assert [row["name"] for row in printed["leaderboard"]] == ["Least squares", "k-nearest neighbours (k=3)"]
+    assert all((tmp_path / name).stat().st_size > 200 for name in names)
+    assert main(["predict", str(tmp_path / "save"), file]) == 0
+    answered = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert len(answered) == 120 and answered["prediction"].corr(answered["price"]) > 0.95
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["compare", "regression", "FILE", "--target", "colour"],
+        ["compare", "regression", "FILE", "--models", "ridge:alpha"],
+        ["compare", "regression", "FILE", "--save", "FILE"],
+        ["compare", "regression", "FILE", "--k", "3"],
+        ["compare", "regression", "missing.csv"],
+        ["predict", "FILE", "FILE"],
+    ],
+)
+def test_unusable_input_exits_with_2_and_one_line(file, arguments, capsys):
+    assert main([file if part == "FILE" else part for part in arguments]) == 2
+    printed = capsys.readouterr()
+    assert not printed.out and printed.err.startswith("mllab: ") and printed.err.count("\n") == 1
+
+
+def test_help_loads_nothing_heavy():
+    code = (
+        "import sys, mllab, mllab.cli; print({'numpy', 'pandas', 'sklearn', 'streamlit'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
