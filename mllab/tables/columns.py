@@ -121,7 +121,8 @@ def _numbers(column: Distinct, style: Style, insist: bool) -> Column | None:
     texts, gaps = column.texts, _gaps(column, style)
     parsed = numbers.parse_numbers(texts, style.decimal or _likelier_decimal(texts, style.european))
     values = np.where(gaps, np.nan, parsed.values)
-    if insist and np.isnan(values).all():
+    truths = insist and np.isnan(values).all()
+    if truths:
         values = np.array([labels.TRUTHS.get(text.lower(), np.nan) for text in texts.to_pylist()], float)
     read = ~np.isnan(values)
     strays = ~read & ~gaps
@@ -130,6 +131,8 @@ def _numbers(column: Distinct, style: Style, insist: bool) -> Column | None:
     shown = parsed.decimal if parsed.clear or parsed.two_way else style.decimal
     result = _number_column(values[column.codes], replace(style, decimal=shown))
     result.remarks += _stray_remarks(column, strays, "a number", "kinds" * (not insist))
+    if truths and read.any():
+        result.remarks.append(Remark("words for yes and no were read as 1 and 0."))
     if parsed.unit:
         result.remarks.append(Remark(f"the numbers were read without their {quoted(parsed.unit)}."))
     if parsed.two_way and not (parsed.clear or style.decimal) and (style.european or "," in parsed.two_way):
