@@ -65,7 +65,7 @@ class ExplainedResults(FittedResults):
             len(rises) > MOST_BARS
         )
         subtitle += f"; the {MOST_SHUFFLED} closest to the target were tried" * bool(rises.isna().any())
-        measure = next(iter(self.task.metrics.values())).label
+        measure = next(iter(self.task.metrics.values())).in_a_sentence
         return insight.importance(rises.head(MOST_BARS).reset_index(), measure, subtitle, self.colours[label])
 
     def dependence(self, by: str, model: str | None = None) -> pd.DataFrame:

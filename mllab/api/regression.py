@@ -46,11 +46,11 @@ class RegressionResults(SupervisedResults):
         question = {"fold": None, "X": self.problem.encoder.transform(grid.to_frame(name))}
         curves = [
             pd.DataFrame(
-                {"series": self.labels[id], "x": grid, "y": self.ask(id, probing.probe, [question])[0]}
+                {"model": self.labels[id], "x": grid, "y": self.ask(id, probing.probe, [question])[0]}
             )
             for id in ids
         ]
-        points = pd.DataFrame({"x": x, "y": self.problem.y}).iloc[thinned(len(x), 2000)]
+        points = pd.DataFrame({"x": x, "y": self.problem.y}).iloc[thinned(len(x), 400)]
         return insight.fitted_curves(points, pd.concat(curves), name, self.target, self.colours)
 
     def path_chart(self, model: str = "lasso") -> Chart:

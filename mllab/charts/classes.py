@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from mllab.charts.style import GREY, Chart, colour_scale, legend, plain, title
+from mllab.charts.style import GREY, Chart, colour_scale, plain, title
 
 
 def confusion(frame: pd.DataFrame, target: str, subtitle: str) -> Chart:
@@ -53,7 +53,11 @@ def curves(
         .encode(
             x,
             y,
-            alt.Color("model:N", scale=colour_scale(list(frame["model"].unique()), colours), legend=legend()),
+            alt.Color(
+                "model:N",
+                scale=colour_scale(list(frame["model"].unique()), colours),
+                legend=alt.Legend(title=None, orient="bottom", columns=1, labelLimit=260),
+            ),
             order="step:Q",
             tooltip=[
                 alt.Tooltip("model:N", title="Model"),
@@ -67,4 +71,4 @@ def curves(
         .mark_line(color=GREY, strokeDash=[4, 3])
         .encode(x, y)
     )
-    return alt.layer(dashes, lines).properties(title=heading, height=400)
+    return alt.layer(dashes, lines).properties(title=heading, height=430)

@@ -42,8 +42,8 @@ def lines(
     if kind in "iuf":
         across = alt.X("x:Q", scale=alt.Scale(type="log") if log else FREE)
     else:
-        across = alt.X("x:T") if kind == "M" else alt.X("x:N", sort=None)
-    chart = alt.Chart(frame, title=heading, height=340)
+        across = alt.X("x:T") if kind == "M" else alt.X("x:N", sort=None, axis=alt.Axis(labelAngle=-30))
+    chart = alt.Chart(frame, title=heading, height=420)
     marks = (
         chart.mark_line(point=len(frame) <= 25 * len(names))
         if kind in "iufM"
@@ -62,24 +62,16 @@ def lines(
 def fitted_curves(
     points: pd.DataFrame, curves: pd.DataFrame, x: str, y: str, colours: dict[str, str]
 ) -> Chart:
-    """`points` has x and y; `curves` also has series. Curves that run wild are cut off."""
-    low, high = points["y"].min(), points["y"].max()
-    upward = alt.Y(
-        "y:Q", title=plain(y), scale=alt.Scale(domain=[low - (high - low) / 5, high + (high - low) / 5])
-    )
+    """`points` has x and y; `curves` also has model. Curves that run wild are cut off."""
+    names, (low, high) = list(curves["model"].unique()), points["y"].agg(["min", "max"])
+    upward = alt.Y("y:Q", title=plain(y)).scale(domain=[low - (high - low) / 5, high + (high - low) / 5])
     across = alt.X("x:T" if points["x"].dtype.kind == "M" else "x:Q", title=plain(x), scale=FREE)
-    dots = alt.Chart(points).mark_circle(color=GREY, size=40).encode(across, upward, tooltip=_tips(x=x, y=y))
-    colour = alt.Color(
-        "series:N", scale=colour_scale(list(curves["series"].unique()), colours), legend=legend()
-    )
-    drawn = (
-        alt.Chart(curves)
-        .mark_line(clip=True)
-        .encode(across, upward, colour, tooltip=_tips(series="Model", x=x, y=y))
-    )
-    return (dots + drawn).properties(
-        title=title("Fitted curves", "Fitted on all rows, which are the dots"), height=480
-    )
+    shared = {"x": across, "y": upward, "tooltip": _tips(x=x, y=y)}
+    dots = alt.Chart(points).mark_circle(color=GREY, size=22, opacity=0.6).encode(**shared)
+    colour = alt.Color("model:N", scale=colour_scale(names, colours), legend=None)
+    drawn = alt.Chart().mark_line(clip=True).encode(color=colour, **shared)
+    heading = title("Fitted curves", "Fitted on all rows; the dots are training rows")
+    return panels(alt.layer(dots, drawn, data=curves), names, heading)
 
 
 def regions(
@@ -115,14 +107,16 @@ def regions(
 def descents(frame: pd.DataFrame, least: float, ceiling: float) -> Chart:
     """`frame` has model (the scaling), rate, step and cost. A line that leaves by the top has diverged."""
     rates = list(frame["rate"].unique())
-    cost = alt.Y("cost:Q", title="Cost (half the mean squared error)", axis=alt.Axis(format="~g"))
+    cost = alt.Y("cost:Q", title="Cost (half the mean squared error)", axis=alt.Axis(format=",.3~r"))
     cost = cost.scale(type="log", domain=[least / 1.5, ceiling], nice=False)
     colour = alt.Color(
         "rate:N", scale=colour_scale(rates), legend=alt.Legend(title="Learning rate", orient="bottom")
     )
     tips = _tips(rate="Learning rate", step="Step", cost="Cost", fate="Outcome")
     drawn = alt.Chart().mark_line(clip=True).encode(alt.X("step:Q", title="Step"), cost, colour, tooltip=tips)
-    floor = alt.Chart().mark_line(color=GREY, strokeDash=[4, 3]).encode(x="step:Q", y=alt.datum(least))
+    floor = (
+        alt.Chart().transform_sample(1).mark_rule(color=GREY, strokeDash=[4, 3]).encode(y=alt.datum(least))
+    )
     heading = title(
         "Gradient descent", "Training rows. Dashed: the normal equation's answer. Off the top: diverged."
     )

@@ -74,6 +74,10 @@ class Metric:
     about: str
     higher_is_better: bool = True
 
+    @property
+    def in_a_sentence(self) -> str:
+        return self.label.lower() if self.label[1:].islower() else self.label
+
     def better(self, score: float, than: float) -> bool:
         return score > than if self.higher_is_better else score < than
 

@@ -22,7 +22,7 @@ def answer(sentence: str) -> None:
 def leaderboard(results: Any, key: str) -> None:
     """The ranking score comes first, with its interval and its value on the training rows."""
     board, metrics, ranking = results.brief_leaderboard(), results.task.metrics, results.study.rank_by
-    full, label = results.leaderboard, metrics[ranking].label
+    full, label = results.leaderboard, metrics[ranking].in_a_sentence
     first = [name for name in ("name", ranking) if name in board]
     extra = {}
     if f"{ranking}_low" in full and full[f"{ranking}_low"].notna().any():

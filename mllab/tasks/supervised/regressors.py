@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import Lasso, LassoCV, LinearRegression, Ridge, TweedieRegressor
+from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVR, LinearSVR
@@ -54,7 +55,10 @@ def _ridge(shape: Shape, alpha: float | None) -> Any:
 def _lasso(shape: Shape, alpha: float | None) -> Any:
     if alpha is not None:
         return Lasso(alpha=alpha, max_iter=5000) if alpha else least_squares()
-    return LassoCV(alphas=12, eps=0.003 if shape.rows > shape.columns else 0.03, cv=3, tol=1e-3, max_iter=300)
+    folds = KFold(3, shuffle=True, random_state=shape.seed)
+    return LassoCV(
+        alphas=12, eps=0.003 if shape.rows > shape.columns else 0.03, cv=folds, tol=1e-3, max_iter=300
+    )
 
 
 def _polynomial(shape: Shape, degree: int | None, alpha: float | None) -> Any:

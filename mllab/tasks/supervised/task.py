@@ -108,12 +108,12 @@ class SupervisedTask(Task[SupervisedProblem]):
         answer = self._answer(board, study, scores, metric)
         if len(ranked) > 1:
             picked = f"Allowing for the luck of being picked from {len(ranked)} models"
-            notes.insert(0, f"{picked}, the winner's {metric.label} is {figure(corrected, 4)}.")
+            notes.insert(0, f"{picked}, the winner's {metric.in_a_sentence} is {figure(corrected, 4)}.")
         return SupervisedVerdict(board, ranked[0], answer, notes, scores=scores, corrected=corrected)
 
     def _answer(self, board: pd.DataFrame, study: Study, scores: Scores, metric: SummedMetric) -> str:
         best = board.iloc[0]
-        score = f"{metric.label} {figure(best[metric.id])}"
+        score = f"{metric.in_a_sentence} {figure(best[metric.id])}"
         if BASELINE.id not in scores.outputs:
             return f"{best['name']} is best, with {score}."
         winner, baseline = scores.of(best.name)[metric.id], scores.of(BASELINE.id)[metric.id]
@@ -123,7 +123,11 @@ class SupervisedTask(Task[SupervisedProblem]):
                 f"Nothing clearly beats the baseline: {best['name']} has {score}, and guessing without "
                 f"looking at any column has {figure(baseline.value)}."
             )
-        margin = f"{figure(gain)} above" if metric.higher_is_better else f"{gain / baseline.value:.0%} below"
+        margin = (
+            f"{figure(gain)} above"
+            if metric.higher_is_better
+            else f"{int(100 * gain / baseline.value)}% below"
+        )
         sentences = [
             f"{best['name']} is best: {score}, {margin} the baseline's {figure(baseline.value)}.",
             self.in_plain_terms(best, pd.Series(scores.row(BASELINE))),
