@@ -61,7 +61,13 @@ class PictureResults(ComponentResults):
         subtitle = f"Below, rebuilt from {self.component_count(count, share)} of the components."
         captions = [f"Row {row + 1:,}" for row in shown] + ["Denoised"] * len(shown)
         return image_grid(
-            pixels, shape, "Noisy and denoised", subtitle, captions, len(shown), limits=(low, high)
+            pixels,
+            shape,
+            "Before and after denoising",
+            subtitle,
+            captions,
+            len(shown),
+            limits=(max(low, np.nanmin(pixels[: len(shown)])), high),
         )
 
     def _shown(self, rows: Sequence[int] | None, most: int) -> np.ndarray:

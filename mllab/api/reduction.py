@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline
 from mllab.api.comparison import compare
 from mllab.api.contrast import contrast
 from mllab.api.pictures import PictureResults
-from mllab.charts.maps import brushed, side_by_side
+from mllab.charts.maps import CHANCE_TO_PERFECT, brushed, side_by_side
 from mllab.charts.shepard import shepard
 from mllab.charts.style import MOST_POINTS, Chart
 from mllab.core.catalogue import Param
@@ -20,7 +20,7 @@ from mllab.core.table import Table
 from mllab.core.trial import Outcome, Trial, fingerprint
 from mllab.tasks.matrix import sample_rows
 from mllab.tasks.reduction import TASK
-from mllab.tasks.reduction.methods import ALL_PAIRS_ROWS, PLACE_NEW_ROWS
+from mllab.tasks.reduction.methods import ALL_PAIRS_ROWS, PLACE_NEW_ROWS, SWEPT
 from mllab.tasks.reduction.task import written
 from mllab.tasks.reduction.trials import fit_pipeline, mapped_rows, scored_rows
 
@@ -31,9 +31,15 @@ HOVER_COLUMNS = 8
 
 class ReductionResults(PictureResults):
     task = TASK
-    summary_charts = ("scores", "scree", "variance", "loadings")
-    row_charts = ("maps", "biplot", "component_pictures")
+    summary_charts = ("scores", "scree", "variance")
+    row_charts = ("maps", "biplot", "loadings", "component_pictures")  # loadings name levels
     scored_on = "The mapped rows"
+
+    @property
+    def mapped(self) -> list[str]:
+        """The models that have finished, in the order in which they run, so that no map moves about."""
+        planned = [trial.entry.id for trial in self.task.plan(self.problem, self.study)]
+        return [id for id in planned if id in self.finished]
 
     def embedding(self, model: str | None = None) -> pd.DataFrame:
         """Coordinates x and y for each row that the model mapped, indexed like the table."""
@@ -65,11 +71,12 @@ class ReductionResults(PictureResults):
             )
         return self.compute([Trial(fit_pipeline, entry)])[0]["pipeline"]
 
-    def sweep(self, model: str, **values: Sequence[Any]) -> Self:
-        """The maps of one method at several values of a parameter: `sweep("tsne", perplexity=[5, 30])`."""
-        own = next((entry.params for entry in self.study.entries if entry.model == model), {})
-        models = [(model, {**own, name: value}) for name, tried in values.items() for value in tried]
-        return self._further(self.table, models)
+    def sweep(self, model: str = "tsne", values: Sequence[float] | None = None) -> Self:
+        """The maps of one method at several perplexities, or at several numbers of neighbours."""
+        if model not in SWEPT:
+            raise InputError(f"{model!r} has no parameter to vary. Choose from: {', '.join(SWEPT)}.")
+        own, param = next((e.params for e in self.study.entries if e.model == model), {}), SWEPT[model]
+        return self._further(self.table, [(model, {**own, param.name: v}) for v in values or param.search])
 
     def with_noise(self, noise: float) -> Self:
         """PCA fitted afresh, after adding seeded noise of this standard deviation to the number features."""
@@ -79,20 +86,23 @@ class ReductionResults(PictureResults):
         digest = fingerprint(self.table.digest, names, noise, self.study.seed)
         return self._further(replace(self.table, frame=frame, digest=digest), ["pca"])
 
-    def brushed_rows(self, selection: Mapping[str, Any], models: Sequence[str] | None = None) -> np.ndarray:
-        """Positions in the table of the rows under the brush of `maps_chart(models)`, drawn or not."""
+    def brushed(
+        self, selection: Mapping[str, Any], models: Sequence[str] | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Positions of the rows under the brush of `maps_chart(models)`, and of all rows on that map."""
         ids = self._chosen(models)
-        if not (found := brushed(selection, [self.values(id)["points"] for id in ids])):
-            return np.array([], dtype=int)
-        return mapped_rows(self.problem, self.entry(ids[found[0]]))[found[1]]
+        panel, inside = brushed(selection, [self.values(id)["points"] for id in ids])
+        rows = mapped_rows(self.problem, self.entry(ids[panel]))
+        return rows[inside], rows
 
-    def contrast(self, rows: Sequence[int] | np.ndarray) -> pd.DataFrame:
+    def contrast(self, rows: Sequence[int] | np.ndarray, among: np.ndarray | None = None) -> pd.DataFrame:
         """The columns that set the rows at these positions apart from the rest, strongest first."""
-        chosen = np.isin(self.problem.rows, rows)
+        among = self.problem.rows if among is None else among
+        chosen = np.isin(among, rows)
         if chosen.all() or not chosen.any():
             raise InputError("Select some rows, but not all, to see what sets them apart.")
         names = [name for name, kind in self.table.kinds.items() if kind not in ("id", "text")]
-        return contrast(self.table.frame[names], chosen, self.study.target)
+        return contrast(self.table.frame[names].iloc[among], chosen, self.study.target)
 
     def maps_chart(
         self,
@@ -126,13 +136,18 @@ class ReductionResults(PictureResults):
             min(width // columns, 640),
             columns,
             details.iloc[rows],
+            CHANCE_TO_PERFECT if faithfulness else None,
         )
+
+    def sweep_chart(self, model: str = "tsne", values: Sequence[float] | None = None, **looks: Any) -> Chart:
+        return self.sweep(model, values).maps_chart(**looks)
 
     def distances_chart(self, models: Sequence[str] | None = None) -> Chart:
         ids, frames = self._chosen(models), []
         pairs = np.random.default_rng(0).choice(
             scored_rows(self.problem), (2, min(800, MOST_POINTS // len(ids)))
         )
+        pairs = pairs[:, pairs[0] != pairs[1]]
         real = np.linalg.norm(np.subtract(*self.problem.X[pairs]), axis=1)
         for id in ids:
             ends = self.values(id)["points"][
@@ -151,10 +166,7 @@ class ReductionResults(PictureResults):
         return super().brief_leaderboard().join(board.filter(["settings", *["rows"] * bool(sampled)]))
 
     def _chosen(self, models: Sequence[str] | None) -> list[str]:
-        """By default all that have finished, in the order of the study, so that no map moves about."""
-        return [
-            self.entry(id).id for id in models or [id for id in self.labels if id in self.finished] or [None]
-        ]
+        return [self.entry(id).id for id in models or self.mapped] or [self.entry().id]
 
     def _headings(self, ids: Sequence[str]) -> dict[str, str]:
         headings: dict[str, str] = {}

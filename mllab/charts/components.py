@@ -1,5 +1,7 @@
 """Charts of principal components."""
 
+from functools import partial
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ from mllab.charts.maps import colouring, point_size
 from mllab.charts.style import COLOURS, GREY, Chart, plain, title
 
 CHOSEN = COLOURS[5]
+INK = "#1A1A1A"
 
 
 def _count_axis(frame: pd.DataFrame, name: str, field: str = "count") -> alt.X:
@@ -65,7 +68,7 @@ def loadings(weights: pd.DataFrame, subtitle: str) -> Chart:
     )
     scale = alt.Scale(domain=[-1, 0, 1], range=["#2B8CCB", "#F2F2F2", "#E8772E"], interpolate="rgb")
     cells = base.mark_rect().encode(alt.Color("weight:Q", scale=scale, legend=None))
-    numbers = base.mark_text(color="#1A1A1A").encode(alt.Text("weight:Q", format=".2f"))
+    numbers = base.mark_text(color=INK).encode(alt.Text("weight:Q", format=".2f"))
     return (cells + numbers).properties(title=title("Loadings", subtitle), height=alt.Step(24))
 
 
@@ -73,7 +76,7 @@ def biplot(points: pd.DataFrame, weights: pd.DataFrame, colour: pd.Series | None
     """Rows as points, indexed by their number, and columns as rays. The two columns name the axes."""
     across, up = map(plain, points.columns)
     frame = points.set_axis(["x", "y"], axis=1).reset_index(names="row")
-    place = alt.X("x:Q", title=across), alt.Y("y:Q", title=up)
+    place = alt.X("x:Q", title=across).axis(tickCount=8), alt.Y("y:Q", title=up).axis(tickCount=8)
     tips, looks = [alt.Tooltip("row:Q", title="Row")], []
     if colour is not None:
         shown, encoding = colouring(colour)
@@ -85,17 +88,29 @@ def biplot(points: pd.DataFrame, weights: pd.DataFrame, colour: pd.Series | None
     # One factor for both axes, so that the rays keep their directions and end among the points.
     stretch = 0.9 * np.abs(points).quantile(0.99).max() / (np.abs(weights.to_numpy()).max() or 1)
     ends = (weights * stretch).set_axis(["x", "y"], axis=1).reset_index(names="column").assign(zero=0.0)
+    ends["label"] = _apart(ends, gap=0.042 * np.ptp(frame["y"]))
     rays = alt.Chart(ends).encode(*place, tooltip=alt.Tooltip("column:N", title="Column"))
-    names = rays.mark_text(
-        color=CHOSEN,
+    lettering = partial(
+        rays.encode(alt.Y("label:Q", title=up), text="column:N").mark_text,
         fontWeight="bold",
         fontSize=12,
-        limit=170,
+        limit=alt.expr("max(width / 4, 80)"),
         align=alt.expr("datum.x < 0 ? 'right' : 'left'"),
-        baseline=alt.expr("datum.y < 0 ? 'top' : 'bottom'"),
+        dx=alt.expr("datum.x < 0 ? -4 : 4"),
     )
     return alt.layer(
         dots.encode(*place, *looks, tooltip=tips),
-        rays.mark_rule(color=CHOSEN, strokeWidth=1.5).encode(x2="zero:Q", y2="zero:Q"),
-        names.encode(text="column:N"),
+        rays.mark_rule(color=GREY, strokeWidth=1.5).encode(x2="zero:Q", y2="zero:Q"),
+        lettering(stroke="white", strokeWidth=4, strokeJoin="round"),  # a halo, for points and dark themes
+        lettering(color=INK),
     ).properties(title=title("Rows and columns together (biplot)", subtitle), height=560)
+
+
+def _apart(ends: pd.DataFrame, gap: float) -> pd.Series:
+    """Heights for the rays' names: on each side, at least `gap` above the name below."""
+
+    def spread(heights: pd.Series) -> pd.Series:
+        steps = gap * np.arange(len(heights))
+        return (heights - steps).cummax() + steps
+
+    return ends["y"].sort_values().groupby(ends["x"] < 0).transform(spread)

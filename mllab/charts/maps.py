@@ -10,8 +10,14 @@ from mllab.charts.style import COLOURS, GREY, Chart, plain, title
 
 MOST_LEVELS, MOST_CODES = 20, 12
 MISSING, OTHER = "(missing)", "(other)"
+VIRIDIS = alt.Scale(
+    scheme=alt.SchemeParams("viridis", extent=[0.12, 0.95])
+)  # its ends vanish on dark or light
+CHANCE_TO_PERFECT = alt.Scale(
+    domain=[0.5, 0.8, 1], range=["#C2181B", "#E69F00", "#56B4E9"], clamp=True, interpolate="lab"
+)
 BRUSH = "brush"
-FRAME = alt.ViewBackground(stroke=GREY, strokeOpacity=0.35, cursor="crosshair")
+FRAME = alt.ViewBackground(stroke=GREY, strokeWidth=1, strokeOpacity=0.35, cursor="crosshair")
 _DRAG = "[pointerdown[{}event.shiftKey], window:pointerup] > window:pointermove!"
 SELECT = alt.IntervalSelectionConfig(
     type="interval",
@@ -35,13 +41,15 @@ def as_levels(values: pd.Series) -> pd.Series | None:
     return None
 
 
-def colouring(values: pd.Series, field: str = "colour") -> tuple[pd.Series, alt.Color]:
+def colouring(
+    values: pd.Series, field: str = "colour", gradient: alt.Scale | None = None
+) -> tuple[pd.Series, alt.Color]:
     """The values to draw and their encoding: a gradient for numbers and dates, otherwise a colour a level."""
     name = plain(values.name or "")
-    if (codes := as_levels(values)) is None:
+    if (codes := None if gradient else as_levels(values)) is None:
         kind = "T" if values.dtype.kind == "M" else "Q"
         legend = alt.Legend(title=name, orient="top", gradientLength=220, titleLimit=300)
-        return values, alt.Color(f"{field}:{kind}", scale=alt.Scale(scheme="viridis"), legend=legend)
+        return values, alt.Color(f"{field}:{kind}", scale=gradient or VIRIDIS, legend=legend)
     common = set(codes.value_counts().index[:MOST_LEVELS])
     levels = sorted(common, key=lambda level: (len(level) if level.isdigit() else 99, level))
     text = codes.where(codes.isin(common) | codes.isna(), OTHER).fillna(MISSING)
@@ -73,6 +81,7 @@ def side_by_side(
     side: int = 300,
     columns: int = 3,
     details: pd.DataFrame | None = None,
+    gradient: alt.Scale | None = None,
 ) -> Chart:
     """A panel for each of `maps`, which hold two coordinates for the same `rows` (numbered from 1).
 
@@ -82,7 +91,9 @@ def side_by_side(
     frame, panels = pd.DataFrame({"row": rows}), []
     tips = [alt.Tooltip("row:Q", title="Row")]
     for n, (name, cells) in enumerate(() if details is None else details.items()):
-        frame[f"detail{n}"] = [_hover_text(cell) for cell in cells]
+        frame[f"detail{n}"] = (
+            cells.astype(object).map(_hover_text, na_action="ignore").fillna(MISSING).to_numpy()
+        )
         tips.append(alt.Tooltip(f"detail{n}:N", title=plain(name)))
     for n, (name, points) in enumerate(maps.items()):
         frame[[f"x{n}", f"y{n}"]] = points
@@ -92,12 +103,12 @@ def side_by_side(
         panel = panel.mark_circle(size=size, color=COLOURS[0], clip=True, aria=False).encode(
             alt.X(f"x{n}:Q", scale=x, axis=None),
             alt.Y(f"y{n}:Q", scale=y, axis=None),
-            opacity={"condition": {"param": BRUSH, "value": 0.85}, "value": 0.07},
+            opacity={"condition": {"param": BRUSH, "value": 0.85}, "value": 0.1},
             tooltip=tips,
         )
         if (values := colour[name] if isinstance(colour, Mapping) else colour) is not None:
             field = f"colour{n}" if isinstance(colour, Mapping) else "colour"
-            shown, encoding = colouring(values, field)
+            shown, encoding = colouring(values, field, gradient)
             frame[field] = shown.to_numpy()
             tip = alt.Tooltip(encoding.shorthand, title=plain(values.name or "Colour"))
             panel = panel.encode(encoding, tooltip=[tips[0], tip, *tips[1:]])
@@ -111,21 +122,18 @@ def side_by_side(
             for n, view in enumerate(views)
         ),
     ]
-    own_levels = isinstance(colour, Mapping) and any(as_levels(one) is not None for one in colour.values())
-    return chart.resolve_scale(color="independent" if own_levels else "shared")
+    own_legends = isinstance(colour, Mapping) and gradient is None
+    return chart.resolve_scale(color="independent" if own_legends else "shared")
 
 
-def brushed(
-    selection: Mapping[str, Sequence[float]], maps: Sequence[np.ndarray]
-) -> tuple[int, np.ndarray] | None:
+def brushed(selection: Mapping[str, Sequence[float]], maps: Sequence[np.ndarray]) -> tuple[int, np.ndarray]:
     """The panel of `side_by_side` that holds the brush, and which points of its map lie inside."""
     for n, points in enumerate(maps):
         if f"x{n}" in selection and f"y{n}" in selection:
             low, high = np.sort([selection[f"x{n}"], selection[f"y{n}"]]).T
             return n, ((low <= points) & (points <= high)).all(axis=1)
-    return None
+    return 0, np.zeros(len(maps[0]), dtype=bool)
 
 
 def _hover_text(cell: object) -> str:
-    text = f"{cell:.6g}" if isinstance(cell, float) else str(cell).removesuffix(" 00:00:00")[:80]
-    return MISSING if pd.isna([cell])[0] else text
+    return f"{cell:.10g}" if isinstance(cell, float) else str(cell).removesuffix(" 00:00:00")[:80]

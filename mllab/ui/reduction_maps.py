@@ -1,6 +1,7 @@
 """The maps of the reduction page, and what a brush on them finds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,26 @@ import streamlit as st
 from mllab.api.contrast import in_words
 from mllab.api.reduction import ReductionResults
 from mllab.charts.maps import BRUSH, MOST_LEVELS
+from mllab.charts.style import Chart
 from mllab.core.trial import fingerprint
 from mllab.core.wording import counted
+from mllab.tasks.reduction.methods import SWEPT
 from mllab.ui.text import literal
 from mllab.ui.views import download_table, draw, kept, list_rows
 
 SWEPT_VALUES = (2, 5, 10, 12, 15, 20, 30, 40, 50, 100, 200)
+HINT = (
+    "**Drag a box** round some points to find them on every map, and to see what sets them apart.  \n"
+    ":small[:gray[Hover for a row. Ctrl and scroll to zoom, Shift and drag to move, double-click to reset.]]"
+)
 
 
 def on_phone() -> bool:
     return "Mobi" in st.context.headers.get("User-Agent", "")
+
+
+def pictures_across() -> int:
+    return 4 if on_phone() else 12
 
 
 def pick_colour(results: ReductionResults, name: str, disabled: bool = False) -> str | None:
@@ -44,7 +55,7 @@ def so_far(results: ReductionResults) -> None:
 
 
 def maps(results: ReductionResults) -> None:
-    ids = [id for id in results.labels if id in results.finished]
+    ids = results.mapped
     shown = st.pills(
         "Maps",
         ids,
@@ -56,26 +67,22 @@ def maps(results: ReductionResults) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         looks = _looks(results, "maps")
         download_table("Download the coordinates", results.coordinates, "coordinates")
-    _explore(results, shown or ids, looks)
+    ids = [id for id in ids if id in shown] or ids
+    _explore(results, ids, looks, partial(results.maps_chart, ids))
 
 
 def sweep(results: ReductionResults) -> None:
-    swept = {
-        model.id: param
-        for model in results.task.models.values()
-        for param in model.params
-        if param.search and (model.default or model.id in results.finished)
-    }
+    swept = [id for id in SWEPT if results.task.models[id].default or id in results.finished]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         model = st.selectbox(
             "Method",
-            list(swept),
-            list(swept).index("tsne"),
+            swept,
+            swept.index("tsne"),
             lambda id: results.task.models[id].label,
             width=160,
             **kept(results, "sweep"),
         )
-        param = swept[model]
+        param = SWEPT[model]
         values = st.multiselect(
             param.label,
             SWEPT_VALUES,
@@ -89,8 +96,8 @@ def sweep(results: ReductionResults) -> None:
         f"{param.label} sets how many rows count as near. Low values show detail, and high ones the overall "
         "shape. Trust the groups that appear at every value."
     )
-    others = results.sweep(model, **{param.name: sorted(values or param.search)})
-    _explore(others, list(others.labels), looks)
+    others = results.sweep(model, sorted(values))
+    _explore(others, others.mapped, looks, partial(results.sweep_chart, model, sorted(values)))
     download_table("Download these coordinates", others.coordinates, f"{model}_coordinates")
 
 
@@ -108,34 +115,35 @@ def _layout() -> dict[str, Any]:
 def _looks(results: ReductionResults, view: str) -> dict[str, Any]:
     toggle = kept(results, f"{view}.faithfulness")
     colour = pick_colour(results, f"{view}.colour", disabled=st.session_state.get(toggle["key"], False))
-    about = "1 means that a point's neighbours on the map are its true neighbours. Dark points are misplaced."
+    about = "1 means that a point's neighbours on the map are its true neighbours. Red points are misplaced."
     return {"colour": colour, "faithfulness": st.toggle("Colour by faithfulness", help=about, **toggle)}
 
 
-def _explore(results: ReductionResults, ids: Sequence[str], looks: dict[str, Any]) -> None:
-    st.caption(
-        "**Drag a box** round some points to find them on every map, and to see what sets them apart. "
-        "Hover for a row. Ctrl and scroll, or pinch, to zoom; Shift and drag to move; double-click to reset."
-    )
+def _explore(
+    results: ReductionResults, ids: Sequence[str], looks: dict[str, Any], chart: Callable[..., Chart]
+) -> None:
+    # Its height is fixed, so that the maps stay still under the pointer when its text changes.
+    headline = st.container(height=130 if on_phone() else 54, border=False, key="headline")
     # A changed chart loses its drawn brush, so the key changes with it and Python forgets the brush too.
     key = f"brush.{fingerprint(results.problem.key, results.study.choices(), ids, looks)}"
-    event = draw(
-        results.maps_chart(ids, **looks, **_layout()), on_select="rerun", selection_mode=BRUSH, key=key
-    )
-    rows = results.brushed_rows(event.selection.get(BRUSH, {}), ids)
-    if len(rows):
-        with st.container(border=True, key="selection"):
-            _selection(results, rows)
+    event = draw(chart(**looks, **_layout()), on_select="rerun", selection_mode=BRUSH, key=key)
+    rows, among = results.brushed(event.selection.get(BRUSH, {}), ids)
+    if not len(rows):
+        headline.markdown(HINT)
+        return
+    differences = results.contrast(rows, among) if len(rows) < len(among) else None
+    sentence = "" if differences is None else literal(in_words(differences))
+    headline.markdown(f"**{counted(len(rows), 'row')} selected**, and listed below the maps. {sentence}")
+    with st.container(border=True, key="selection"):
+        _selection(results, rows, differences)
 
 
-def _selection(results: ReductionResults, rows: np.ndarray) -> None:
-    st.subheader(f"{counted(len(rows), 'row')} selected", anchor=False)
-    if len(rows) < len(results.problem.rows):
-        differences = results.contrast(rows)
-        st.markdown(literal(in_words(differences)))
+def _selection(results: ReductionResults, rows: np.ndarray, differences: pd.DataFrame | None) -> None:
+    if differences is not None:
+        st.markdown("**What sets them apart**")
         about = "0 is no difference between the selected rows and the others, and 1 is no overlap."
         typical = "The mean of a number, or the share of a level."
-        columns = {
+        columns: dict[str, Any] = {
             "column": "Column",
             "separation": st.column_config.ProgressColumn(
                 "Separation", help=about, format="%.2f", min_value=0, max_value=1
@@ -146,7 +154,8 @@ def _selection(results: ReductionResults, rows: np.ndarray) -> None:
         }
         st.dataframe(differences.head(6).reset_index(), hide_index=True, column_config=columns)
     if results.image_shape:
-        draw(results.pictures_chart(list(rows), columns=4 if on_phone() else 12))
+        draw(results.pictures_chart(rows.tolist(), columns=pictures_across()))
     listed = results.with_columns(pd.DataFrame({"Row": rows + 1}), rows, first=True)
+    st.markdown("**The selected rows**")
     list_rows(listed)
     download_table("Download the selected rows", lambda: listed, "selected_rows")

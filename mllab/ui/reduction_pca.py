@@ -1,12 +1,13 @@
 """The tabs of the reduction page that look into PCA."""
 
 import math
+from typing import Any
 
 import streamlit as st
 
 from mllab.api.reduction import ReductionResults
 from mllab.core.wording import counted
-from mllab.ui.reduction_maps import on_phone, pick_colour
+from mllab.ui.reduction_maps import pick_colour, pictures_across
 from mllab.ui.views import download_table, draw, kept
 
 
@@ -55,7 +56,7 @@ def denoise(results: ReductionResults) -> None:
     left, right = st.columns(2)
     with left:
         draw(results.reconstruction_chart(count))
-    columns = {
+    columns: dict[str, Any] = {
         "column": "Column",
         "rmse": st.column_config.NumberColumn(
             "Typical change", help="RMSE, in its own units.", format="%.3g"
@@ -65,6 +66,8 @@ def denoise(results: ReductionResults) -> None:
     right.dataframe(
         results.reconstruction_errors(count).reset_index(), hide_index=True, column_config=columns
     )
+    if results.image_shape:
+        draw(results.denoised_pictures_chart(count, columns=pictures_across()))
     download_table("Download the cleaned table", lambda: results.denoised(count), "cleaned")
 
 
@@ -77,7 +80,7 @@ def pictures(results: ReductionResults) -> None:
     if not (height and width):
         st.info("If each row is a picture with a column for each pixel, give its height and width.")
         return
-    shape, columns = (height, width), 4 if on_phone() else 12
+    shape, columns = (height, width), pictures_across()
     draw(results.pictures_chart(shape=shape, columns=columns))
     draw(results.component_pictures_chart(shape, columns))
     spread = float(results.table.frame[results.problem.encoder.numbers].std().max())
@@ -120,5 +123,5 @@ def _pick_count(
             )
             count = results.component_count(share=share / 100)
     held = results.variance.at[count, "cumulative"]
-    st.markdown(f"Keeping **{count:,} of {most:,} components** keeps **{held:.1%}** of the variance.")
+    st.markdown(f"**{count:,} of {most:,} components**: **{held:.1%}** of the variance.")
     return count

@@ -104,7 +104,7 @@ METHODS: dict[str, Model] = by_id(
             Param("kernel", "Kernel", "rbf", choices=("rbf", "poly", "cosine")),
             Param("gamma", "Gamma (higher is more local)", None, 1e-12, 1000.0),
         ),
-        cost=2,
+        cost=3,
         row_limit=ALL_PAIRS_ROWS,
     ),
     Model(
@@ -141,7 +141,7 @@ METHODS: dict[str, Model] = by_id(
         "Keeps neighbours together and parts groups. Sizes of groups and gaps between them mean little.",
         _tsne,
         (Param("perplexity", "Perplexity", 30.0, 1.0, 500.0, search=(5, 30, 100)),),
-        cost=3,
+        cost=2,
         recipe="distinct",
         row_limit=20_000,
     ),
@@ -158,3 +158,4 @@ METHODS: dict[str, Model] = by_id(
     ),
 )
 PLACE_NEW_ROWS = ("pca", "kernel_pca", "isomap", "lle")
+SWEPT = {id: param for id, method in METHODS.items() for param in method.params if param.search}

@@ -92,9 +92,7 @@ def _notes(problem: MatrixProblem, study: Study, names: pd.Series, maps: Values)
             sampled[len(values["points"])].append(name)
         for param, used in values["used"].items():
             if (asked := entry.params[param]) not in (None, used):
-                notes.append(
-                    f"{name}: {param} {asked:g} is too much for so few rows, so {used:.3g} was used."
-                )
+                notes.append(f"{name}: {param} {asked:g} needs more different rows, so {used:.3g} was used.")
         notes += [f"{name}: {note}" for note in values["notes"]]
     return notes + [
         f"{', '.join(methods)}: mapped a seeded sample of {size:,} of the {count:,} rows, to stay fast."

@@ -1,0 +1,61 @@
+import numpy as np
+import pandas as pd
+
+from tests.browser import answer, choose, compare, open_tab, settle, upload, wait_until
+
+# How much of each third of the chart's upper row of maps is painted in strong colour.
+COLOURED = """canvas => [0, 1, 2].map(panel => {
+    const width = Math.floor(canvas.width / 3);
+    const {data} = canvas.getContext("2d").getImageData(panel * width, 150, width, 290);
+    let count = 0;
+    for (let i = 0; i < data.length; i += 4) count += data[i + 3] > 200 && Math.abs(data[i] - data[i + 2]) > 130;
+    return count;
+})"""
+
+
+def downloaded(page, label):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label).click()
+    return pd.read_csv(download.value.path())
+
+
+def test_a_brush_lights_lists_and_explains_its_rows(server, page, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 3)), columns=["a.b", "长度", "c"])
+    frame["kind"] = ["![x](y)"] * 40 + [">50K"] * 80
+    frame.iloc[:40, :2] += 30
+    frame.to_csv(tmp_path / "groups.csv", index=False)
+    page.goto(f"{server.url}/reduction")
+    upload(page, tmp_path / "groups.csv")
+    assert "trustworthy" in compare(page)
+    canvas = page.get_by_test_id("stVegaLiteChart").locator("canvas")
+    before = wait_until(lambda: all(counts := canvas.evaluate(COLOURED)) and counts)
+
+    box = canvas.bounding_box()  # the right half of the first map, PCA, holds the small group
+    page.mouse.move(box["x"] + 160, box["y"] + 170)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 330, box["y"] + 450, steps=3)
+    page.mouse.up()
+    page.get_by_text("40 rows selected").wait_for()
+    settle(page)
+    sentence = page.locator(".st-key-headline").inner_text()
+    assert "长度 is higher" in sentence
+    assert "kind is more often ![x](y) (100% against 0%)" in sentence
+    assert all(0 < now < 0.8 * then for now, then in zip(canvas.evaluate(COLOURED), before, strict=True))
+    assert downloaded(page, "Download the selected rows")["Row"].tolist() == list(range(1, 41))
+
+    choose(page, "Colour by", "长度")
+    page.get_by_text("Drag a box").wait_for()
+    assert downloaded(page, "Download the coordinates")[["pca_x", "tsne_y"]].count().tolist() == [120, 120]
+
+
+def test_every_tab_draws_for_the_digits(server, page):
+    page.goto(f"{server.url}/reduction")
+    page.get_by_role("button", name="Handwritten digits").first.click()
+    assert "t-SNE draws the most trustworthy map" in answer(page)
+    charts = {"Perplexity": 1, "Scores": 2, "PCA variance": 2, "PCA biplot": 2, "Pictures": 3, "Denoise": 2}
+    for title, count in charts.items():
+        open_tab(page, title)
+        drawn = page.get_by_role("tabpanel", name=title).get_by_test_id("stVegaLiteChart").locator(".marks")
+        drawn.nth(count - 1).wait_for()
+    page.get_by_text("21 of 61 components").wait_for()
+    assert downloaded(page, "Download the cleaned table").shape == (1797, 65)
