@@ -1,91 +1,95 @@
-"""Tables whose columns are pixels: their rows and components as pictures."""
+"""A picture in fewer colours."""
 
-from collections.abc import Sequence
+import io
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from PIL import Image, ImageOps
+from sklearn.cluster import MiniBatchKMeans
 
-from mllab.api.components import ComponentResults
-from mllab.charts.images import image_grid
-from mllab.charts.style import Chart
+from mllab.core.catalogue import Param
 from mllab.core.errors import InputError
-from mllab.tasks.matrix import image_shape, pixel_columns, sample_rows
+from mllab.core.study import Entry, Study
+from mllab.core.trial import Problem, Trial, fingerprint
+from mllab.engine.run import Run
 
-Shape = tuple[int, int]  # height, width
-MOST_PICTURES = 24
+COLOURS = Param("k", "Colours", 16, 2, 255)
+FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
+MOST_PIXELS = 50_000_000
+FITTED_PIXELS = 50_000
 
 
-class PictureResults(ComponentResults):
-    """`shape` can be left out where the columns' names give it."""
+@dataclass(frozen=True, eq=False)
+class Compressed:
+    png: bytes
+    palette: pd.DataFrame  # colour (as #rrggbb) and share of the pixels, commonest first
+    colours_before: int
 
-    @property
-    def image_shape(self) -> Shape | None:
-        names = pixel_columns(self.number_columns)
-        return image_shape(names) if set(names) & set(self.study.features) else None
 
-    @property
-    def number_columns(self) -> list[str]:
-        """Those that could be pixels. A picture's blank corners are no features, but belong to it."""
-        kinds = {name: dtype.kind for name, dtype in self.table.frame.dtypes.items()}
-        return [str(name) for name, kind in kinds.items() if kind in "iuf" and name != self.study.target]
+@dataclass(frozen=True, eq=False)
+class _Picture(Problem):
+    file: bytes
 
-    def pictures_chart(
-        self, rows: Sequence[int] | None = None, shape: Shape | None = None, columns: int = 12
-    ) -> Chart:
-        """`rows` are positions in the table; by default a seeded sample."""
-        (names, shape), shown = self._pixels(shape), self._shown(rows, MOST_PICTURES)
-        pixels = self.table.frame[names].iloc[shown].to_numpy(float, na_value=np.nan)
-        captions = [f"Row {row + 1:,}" for row in shown]
-        return image_grid(pixels, shape, "Rows as pictures", captions=captions, columns=columns)
 
-    def component_pictures_chart(self, shape: Shape | None = None, columns: int = 12) -> Chart:
-        names, shape = self._pixels(shape)
-        weights = self.loadings.iloc[: len(self.problem.encoder.numbers), :MOST_PICTURES].reindex(names)
-        captions = [f"PC{n} {share:.0%}" for n, share in self.variance["share"].head(MOST_PICTURES).items()]
-        subtitle = "Each adds ink where it is red and removes it where it is blue."
-        return image_grid(
-            weights.T.to_numpy(), shape, "Components as pictures", subtitle, captions, columns, True
-        )
+def compress_picture(file: bytes, k: int = 16, seed: int = 0) -> Compressed:
+    """Repaint the picture in `file` with at most `k` colours, found by mini-batch k-means."""
+    problem = _Picture(
+        fingerprint(file, seed), Study("clustering", (), (), seed=seed), np.arange(0), [], file
+    )
+    run = Run(problem, [Trial(_compress, Entry("picture", "picture", {"k": COLOURS.check(k, "Picture")}))])
+    run.wait()
+    if (outcome := run.outcomes[0]).status != "ok":
+        raise InputError(outcome.reason)
+    return Compressed(**outcome.values)
 
-    def denoised_pictures_chart(
-        self,
-        count: int | None = None,
-        share: float | None = None,
-        shape: Shape | None = None,
-        columns: int = 12,
-    ) -> Chart:
-        (names, shape), shown = self._pixels(shape), self._shown(None, columns)
-        pair: list[pd.DataFrame] = [self.table.frame, self.denoised(count, share)]
-        pixels = np.vstack([frame[names].iloc[shown].to_numpy(float, na_value=np.nan) for frame in pair])
-        low, high = np.nanquantile(pixels[len(shown) :], [0.05, 0.99])
-        subtitle = f"Below, rebuilt from {self.component_count(count, share)} of the components."
-        captions = [f"Row {row + 1:,}" for row in shown] + ["Denoised"] * len(shown)
-        return image_grid(
-            pixels,
-            shape,
-            "Before and after denoising",
-            subtitle,
-            captions,
-            len(shown),
-            limits=(max(low, np.nanmin(pixels[: len(shown)])), high),
-        )
 
-    def _shown(self, rows: Sequence[int] | None, most: int) -> np.ndarray:
-        among = self.problem.rows if rows is None else np.asarray(rows, dtype=int)
-        if not len(among) or not np.isin(among, self.problem.rows).all():
-            raise InputError(f"Give the positions of some rows, from 0 to {len(self.problem.rows) - 1:,}.")
-        return among[sample_rows(len(among), most, self.study.seed)]
-
-    def _pixels(self, shape: Shape | None) -> tuple[list[str], Shape]:
-        if not (shape := shape or self.image_shape):
-            raise InputError("The columns' names do not show a picture. Give its height and width.")
-        numbers, used = self.number_columns, set(self.study.features)
-        blank = {name for name in self.table.unusable if self.table.frame[name].nunique() <= 1}
-        choices = [[name for name in numbers if name in kept] for kept in (used, used | blank)]
-        for names in (pixel_columns(numbers), *choices, numbers):
-            if min(shape) > 0 and len(names) == shape[0] * shape[1]:
-                return names, shape
+def open_picture(file: bytes) -> Image.Image:
+    """Upright, in red, green, blue and opacity."""
+    try:
+        picture = Image.open(io.BytesIO(file), formats=FORMATS)
+        if picture.width * picture.height > MOST_PIXELS:
+            raise Image.DecompressionBombError
+        upright = ImageOps.exif_transpose(picture)
+        if upright.mode.startswith("I"):  # sixteen bits of grey, which converting would clip
+            upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
+        return upright.convert("RGBA")
+    except Image.DecompressionBombError:
+        raise InputError(f"The picture has more than {MOST_PIXELS:,} pixels. Shrink it first.") from None
+    except (OSError, ValueError, SyntaxError) as error:
         raise InputError(
-            f"{shape[0]} by {shape[1]} is {shape[0] * shape[1]:,} pixels, but there are {len(choices[1]):,} "
-            "columns of numbers. Change the shape, or leave out the columns that are not pixels."
-        )
+            f"This is no picture that can be read. Give one of: {', '.join(FORMATS)}."
+        ) from error
+
+
+def _compress(problem: _Picture, entry: Entry) -> dict[str, Any]:
+    picture, seed = open_picture(problem.file), problem.study.seed
+    pixels = np.asarray(picture).reshape(-1, 4)
+    shown = pixels[:, 3] >= 128
+    codes = np.ascontiguousarray(pixels).view("<u4").ravel() & 0xFFFFFF
+    # Each different colour is looked up once, however many pixels have it.
+    counts = np.bincount(codes[shown])
+    present = np.flatnonzero(counts)
+    if not len(present):
+        raise InputError("The picture is wholly transparent. Choose another.")
+    palette, nearest = _as_rgb(present), np.arange(len(present))
+    if len(present) > entry.params["k"]:
+        few = np.random.default_rng(seed).choice(present, FITTED_PIXELS, p=counts[present] / counts.sum())
+        model = MiniBatchKMeans(entry.params["k"], n_init=3, random_state=seed).fit(_as_rgb(few))
+        palette, nearest = model.cluster_centers_.round(), model.predict(palette)
+    lookup = np.zeros(2**24, np.uint8)
+    lookup[present] = nearest
+    painted = Image.fromarray(
+        np.where(shown, lookup[codes], np.uint8(len(palette))).reshape(picture.height, -1)
+    )
+    painted.putpalette(palette.astype(np.uint8).tobytes() + bytes(3 * (not shown.all())))
+    painted.save(png := io.BytesIO(), "PNG", **({} if shown.all() else {"transparency": len(palette)}))
+    names = ["#" + colour.tobytes().hex() for colour in palette.astype(np.uint8)]
+    shares = pd.Series(counts[present] / counts.sum()).groupby(np.array(names)[nearest]).sum()
+    table = shares.sort_values(ascending=False).rename_axis("colour").reset_index(name="share")
+    return {"png": png.getvalue(), "palette": table, "colours_before": len(present)}
+
+
+def _as_rgb(codes: np.ndarray) -> np.ndarray:
+    return codes.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3].astype(np.float32)

@@ -1,0 +1,5 @@
+"""Clustering: which rows belong together?"""
+
+from mllab.tasks.clustering.task import Clustering
+
+TASK = Clustering()

@@ -1,0 +1,180 @@
+"""Whether the rows really thin out between clusters.
+
+Any method will cut a smooth cloud into pieces, and silhouette rewards round pieces. So each pair of
+clusters is asked another question: are there fewer rows where they meet than inside the sparser one?
+Evidence is counted in standard errors. Its thresholds allow for the many clusterings that are tried;
+benchmarks/clustering.py measures how often they are right.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+from scipy.special import digamma, gammaln
+from sklearn.metrics.pairwise import euclidean_distances
+
+NOISE = -1
+SURE = 4.1  # enough to say that the table has clusters at all
+LIKELY = 2.5  # enough to part two bell-shaped clusters of a table that has some
+HINT = 1.2  # a smaller fall is not worth a second look
+SHALLOWEST = 0.25  # of the count inside: a lesser fall is no gap, however many rows attest it
+FEWEST_MEMBERS = 6  # fewer rows prove nothing, and count with their nearest cluster
+
+
+@dataclass(frozen=True)
+class Gaps:
+    separation: float
+    groups: int  # into how many parts the sure gaps divide the rows
+
+    @property
+    def real(self) -> bool:
+        return self.groups > 1 and self.separation > 0
+
+
+class Landscape:
+    """How many rows lie near each row, at many scales. It judges any number of clusterings."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        self._X, count = X - np.median(X, axis=0), len(X)
+        self._distances = distances = euclidean_distances(self._X).astype(np.float32)
+        ranks = np.geomspace(min(FEWEST_MEMBERS, max(count // 4, 1)), count // 2, 9).astype(int)
+        nearest = np.sort(distances[:: max(1, count // 300)], axis=1)[:, ranks]
+        # Radii that suit the usual rows, and some more for sparse clusters beside dense ones.
+        wider = np.quantile(nearest[:, 1:5:2], [0.85, 0.96], axis=0)
+        self._radii = np.unique(np.append(np.median(nearest, axis=0), wider))
+        shell = np.searchsorted(self._radii, distances)
+        row, other = np.nonzero(shell < len(self._radii))
+        places = shell[row, other] * count + row, other
+        self._shells = sparse.csr_array(
+            (np.ones(len(row), np.float32), places), (len(self._radii) * count, count)
+        )
+
+    def judge(self, labels: np.ndarray, k_is_given: bool = False) -> Gaps:
+        kinds, sizes = np.unique(labels[labels != NOISE], return_counts=True)
+        enough = sizes >= np.clip(len(labels) // 8, 3, FEWEST_MEMBERS)
+        kinds, shares = kinds[enough], sizes[enough] / len(labels)
+        if len(kinds) < 2:
+            return Gaps(0.0, 1)
+        # Noise rows stay in the landscape, or leaving them out would itself dig the gap.
+        placed = np.flatnonzero(np.isin(labels, kinds))
+        if len(placed) < len(labels):
+            labels = labels[placed[self._distances[:, placed].argmin(axis=1)]]
+        member = labels[:, None] == kinds
+        fall, islands = self._in_balls(member)
+        bells = np.zeros(fall.shape)
+        unsettled = np.triu(fall < 2 * SURE, 1)
+        # Seen from the side, an unbroken arc has a gap too.
+        blob = np.array(
+            [(unsettled | unsettled.T)[a].any() and _is_blob(self._X[own]) for a, own in enumerate(member.T)]
+        )
+        for a, b in zip(*np.nonzero(unsettled & blob & blob[:, None]), strict=True):
+            along, gain = _along_axis(self._X[member[:, a]], self._X[member[:, b]])
+            fall[a, b] = fall[b, a] = max(fall[a, b], along, min(along + 1, gain - 1))
+            bells[a, b] = bells[b, a] = gain
+        real = _weakest_route((fall >= SURE) | (bells >= LIKELY) | islands)
+        evidence = _weakest_route(np.maximum(fall, bells))
+        strength = evidence**2 / (evidence**2 + SURE**2)
+        # Strength only settles close calls: small clusters have less of it, and are no less real.
+        worth = np.where(real, 0.8 + 0.2 * strength, strength if k_is_given else -1)
+        np.fill_diagonal(worth, 0)
+        return Gaps(float(shares @ worth @ shares), int(connected_components(fall < SURE, directed=False)[0]))
+
+    def _in_balls(self, member: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Counts rows in balls, which follow any shape. Each pair gets the radius that shows most.
+
+        Also says which pairs lie further apart than the smaller is wide, if it is a fair share of the rows.
+        """
+        near = (self._shells @ member.astype(np.float32)).reshape(-1, *member.shape).cumsum(axis=0) - member
+        inside = np.array([np.quantile(near[:, own, a], 0.75, axis=1) for a, own in enumerate(member.T)])
+        # A ball on the border holds as many rows of one cluster as of the other.
+        border = np.array(
+            [
+                2 * np.minimum(near[:, own], near[:, own, a, None]).max(axis=1).T
+                for a, own in enumerate(member.T)
+            ]
+        )
+        inside, border = np.minimum(inside[:, None], inside), np.maximum(border, border.swapaxes(0, 1))
+        # A chain of rows breaks at one spot by chance far more easily than a long front does.
+        within = (
+            np.array([self._distances[own].min(axis=0) for own in member.T])[..., None] <= 2 * self._radii
+        )
+        front = np.array([within[:, own].sum(axis=1) for own in member.T])
+        balls = (np.minimum(front, front.swapaxes(0, 1)) / (inside + FEWEST_MEMBERS)).clip(0.5, 2)
+        smaller = np.minimum.outer(*[member.sum(axis=0)] * 2)
+        islands = ((border == 0) & (inside >= 0.85 * (smaller[..., None] - 1))).any(axis=2)
+        return (_fall(inside, border) * np.sqrt(balls)).max(axis=2), islands & (smaller >= len(member) / 25)
+
+
+def _fall(inside: np.ndarray, border: np.ndarray) -> np.ndarray:
+    """From one count to another, in standard errors. That of the root of a count is a half."""
+    return np.sqrt(2) * (np.sqrt(inside) - np.sqrt(border)) * (border < (1 - SHALLOWEST) * inside)
+
+
+def _along_axis(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
+    """Along the line that best parts two blobs, a gap shows with far fewer rows.
+
+    Returns the evidence from counts, and that from fitting two bells.
+    """
+    both, is_first = np.vstack([first, second]), np.arange(len(first) + len(second)) < len(first)
+    along = _held_out_discriminant(both - both.mean(axis=0), is_first - is_first.mean())
+    sides = np.sort(along[is_first]), np.sort(along[~is_first])
+    high, low = (side[len(side) // 2] for side in sides)
+    if high <= low:
+        return 0, 0
+    reach, places = (high - low) * np.array([[0.1], [0.15], [0.2], [0.25]]), np.linspace(low, high, 41)
+    near = np.sum(
+        [side.searchsorted(places + reach) - side.searchsorted(places - reach) for side in sides], axis=0
+    )
+    misplaced = sides[0].searchsorted(places) - sides[1].searchsorted(places)
+    border = np.abs(np.arange(len(places)) - np.flatnonzero(misplaced == misplaced.min()).mean()) <= 2
+    fall = float(_fall(np.minimum(near[:, 0], near[:, -1]), near[:, border].mean(axis=1)).max())
+    # Each column gave the clustering one more way to find a gap by luck.
+    gain = _two_bells_gain(*sides) - 0.15 * min(both.shape[1], len(both) / 2) if fall > HINT else 0
+    return fall, float(np.sqrt(2 * max(gain, 0)))
+
+
+def _two_bells_gain(first: np.ndarray, second: np.ndarray) -> float:
+    """The log-likelihood that two bells gain over one hill, whether that is pointed or flat-topped."""
+    both, bells = np.concatenate([first, second]), []
+    for own in (first, second):
+        spread = own.std() + 1e-12
+        bells.append(np.log(len(own) / len(both) / spread) - ((both - own.mean()) / spread) ** 2 / 2)
+    two = np.logaddexp(*bells).sum() - len(both) * np.log(2 * np.pi) / 2
+    power = np.array([2, 4, 10])  # of generalised normal distributions
+    offsets = np.abs(both - np.linspace(both.mean(), (both.min() + both.max()) / 2, 4)[:, None])
+    scale = (power * (offsets[..., None] ** power).mean(axis=1).min(axis=0)) ** (1 / power)
+    return float(two - len(both) * (np.log(power / (2 * scale)) - gammaln(1 / power) - 1 / power).max())
+
+
+def _held_out_discriminant(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Ridge regression, leaving each row out: with many columns, a plain fit parts any two sets of rows."""
+    left, values, _ = np.linalg.svd(X, full_matrices=False)
+    squares = values[:, None] ** 2
+    kept = squares / (squares + squares.mean() * np.array([1e-3, 0.03, 0.3, 3]) + 1e-300)
+    leverage = left**2 @ kept + 1 / len(y)
+    held_out = (left @ (kept * (left.T @ y)[:, None]) - leverage * y[:, None]) / (1 - leverage + 1e-12)
+    return held_out[:, ((held_out - y[:, None]) ** 2).sum(axis=0).argmin()]
+
+
+def _is_blob(rows: np.ndarray) -> bool:
+    """Whether, along its two longest axes, a cluster is neither bent nor much more hollow than a bell."""
+    count = len(rows)
+    if rows.shape[1] < 2 or count < 2 * FEWEST_MEMBERS:
+        return True
+    white = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)[0][:, :2] * np.sqrt(count)
+    first, second = white.T
+    square = first**2 - 1 - first * (first**3).mean()
+    bent = (square @ second) ** 2 / (count * square @ square + 1e-300)
+    # Kozachenko and Leonenko's estimate of entropy, which is greatest for a bell.
+    third_nearest = KDTree(white).query(white, [4])[0]
+    entropy = digamma(count) - digamma(3) + np.log(np.pi * third_nearest**2 + 1e-300).mean()
+    return bool(bent < 0.15 + 6 / count and np.log(2 * np.pi * np.e) - entropy < 0.3 + 1.5 / np.sqrt(count))
+
+
+def _weakest_route(gap: np.ndarray) -> np.ndarray:
+    """Two clusters are only as far apart as the widest gap on the easiest way between them."""
+    for via in range(len(gap)):
+        gap = np.minimum(gap, np.maximum(gap[:, via, None], gap[via]))
+    return gap

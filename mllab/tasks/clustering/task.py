@@ -1,0 +1,180 @@
+"""Planning and judging clusterings."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mllab.core.catalogue import Metric, Param, by_id
+from mllab.core.errors import InputError
+from mllab.core.study import Study
+from mllab.core.table import Table
+from mllab.core.trial import Trial, overall
+from mllab.core.wording import counted, figure, quoted
+from mllab.tasks.clustering import fitting
+from mllab.tasks.clustering.agreement import LABEL_METRICS, agreement
+from mllab.tasks.clustering.gaps import NOISE
+from mllab.tasks.clustering.models import MODELS, SAMPLE
+from mllab.tasks.clustering.problem import JUDGED, ClusteringProblem
+from mllab.tasks.matrix import pose_matrix
+from mllab.tasks.task import Outcomes, Task, Verdict
+
+METRICS = by_id(
+    Metric(
+        "separation",
+        "Separation",
+        "How many pairs of rows are parted by a real gap, less those parted where there is none. It suits any "
+        "shape. Two equal clusters reach at most 0.5, and three 0.67; 0 means that nothing real is found.",
+    ),
+    Metric(
+        "silhouette",
+        "Silhouette",
+        "How much nearer rows are to their own cluster than to the next, from -1 to 1. It favours round shapes.",
+    ),
+    Metric("davies_bouldin", "Davies-Bouldin", "Clusters' spread against the distance between them.", False),
+    Metric(
+        "stability",
+        "Stability",
+        "Agreement with clusterings of random parts of the rows: 1 is always the same.",
+    ),
+    *LABEL_METRICS,
+)
+NO_CLUSTERS = "No clusters found: the rows form one cloud, with no gap deeper than chance would leave."
+SIZES_LISTED = 12
+
+
+def has_clusters(outcomes: Outcomes) -> bool:
+    return any(own[0].status == "ok" and own[0].values["found_gap"] for own in outcomes.values())
+
+
+class Clustering(Task[ClusteringProblem]):
+    id = "clustering"
+    title = "Clustering"
+    models = MODELS
+    metrics = METRICS
+    settings = (
+        Param("k", "Number of clusters (k)", None, 2, 1000),
+        Param("embedding", "First map the rows with", "none", choices=("none", "pca", "tsne")),
+        Param("components", "Components, if PCA", None, 1, 1000),
+    )
+
+    def pose(self, table: Table, study: Study, key: str) -> ClusteringProblem:
+        return ClusteringProblem(**vars(pose_matrix(table, study, key)))
+
+    def plan(self, problem: ClusteringProblem, study: Study) -> list[Trial]:
+        if study.target is None and study.rank_by in by_id(*LABEL_METRICS):
+            raise InputError(
+                f"Ranking by {study.rank_by} needs a column of labels to score against. Choose one."
+            )
+        return [
+            Trial(fitting.cluster, entry) for entry in sorted(study.entries, key=lambda e: self.model(e).cost)
+        ]
+
+    def judge(self, problem: ClusteringProblem, study: Study, outcomes: Outcomes) -> Verdict:
+        rows: dict[str, dict[str, Any]] = {}
+        real, wanted = has_clusters(outcomes), _wanted(problem)
+        for entry in study.entries:
+            state = overall(outcomes[entry.id])
+            row = rows[entry.id] = {"status": state.status, "reason": state.reason}
+            if state.status == "ok":
+                values = outcomes[entry.id][0].values
+                row |= values["scores"] | _sizes(values["labels"]) | {"seconds": state.seconds}
+                row |= {} if problem.labels is None else agreement(values["labels"], problem.labels)
+                if (
+                    "smallest" in entry.params
+                    and wanted not in (None, row["clusters"])
+                    and len(study.entries) > 1
+                ):
+                    row["separation"] = np.nan
+                elif not wanted and not real:  # what little it has is luck, and no ground for a ranking
+                    row["separation"] = 0.0
+        board = self.leaderboard(study, rows)
+        notes = self._notes(problem, study, outcomes, board)
+        if not (board["status"] == "ok").any():
+            return Verdict(board, None, "No model has a result.", notes)
+        best = board["status"].eq("ok").idxmax()
+        answer = self._answer(study, board.loc[best], outcomes[best][0].values["groups"], real)
+        return Verdict(board, best, answer, [NO_CLUSTERS] * (not real and not wanted) + notes)
+
+    def _answer(self, study: Study, best: pd.Series, groups: int, real: bool) -> str:
+        clusters = counted(int(best["clusters"]), "cluster")
+        if not real and not study.settings["k"]:
+            cut = f"{best['name']} can still cut it into {best['clusters']:.0f} segments, but their borders are arbitrary."
+            return f"{NO_CLUSTERS} {cut}"
+        metric = self.metrics[str(study.rank_by)]
+        sentences = [f"{best['name']} is best, with {clusters}: {metric.label} {figure(best[metric.id])}."]
+        if not real:
+            sentences.append(
+                "No clear gap parts them: at this k there are no clusters, only segments of one cloud."
+            )
+        elif groups < 2:
+            sentences.append("They touch, with no clear gap between them.")
+        elif groups < best["clusters"]:
+            sentences.append(f"Clear gaps part them into {groups} groups; within those, the clusters touch.")
+        else:
+            sentences.append("Clear gaps part them all.")
+        if best["noise"]:
+            sentences.append(f"It leaves {best['noise']:.1%} of the rows out as noise.")
+        if not np.isnan(best["matched_accuracy"]):
+            sentences.append(f"They match {quoted(study.target)} in {best['matched_accuracy']:.0%} of rows.")
+        return " ".join(sentences)
+
+    def _notes(
+        self, problem: ClusteringProblem, study: Study, outcomes: Outcomes, board: pd.DataFrame
+    ) -> list[str]:
+        notes, given, rows = [], study.settings["k"], len(problem.X)
+        if not given:
+            notes.append(
+                "Each model's number of clusters is the one with the best separation. No label is consulted."
+            )
+        elif given != _wanted(problem):
+            notes.append(
+                f"k = {_wanted(problem)} was used, not {given}: there are only that many different rows."
+            )
+        if (embedding := study.settings["embedding"]) != "none":
+            kept = study.settings["components"]
+            axes = (
+                counted(min(kept, *problem.X.shape), "component")
+                if kept
+                else "the components that hold 90% of the variance, at most 50"
+            )
+            space = "a t-SNE map" if embedding == "tsne" else f"PCA ({axes})"
+            notes.append(f"The clusters were found after {space}, and are scored in the table's own columns.")
+        if rows > SAMPLE:
+            notes.append(
+                f"k is chosen on a seeded sample of {SAMPLE:,} rows. Agglomerative, spectral, HDBSCAN and t-SNE see "
+                "only those, and every other row joins its nearest among them. k-means is then fitted to all rows, "
+                f"and mixtures to at most {self.models['gmm'].row_limit:,}. Every row gets a cluster."
+            )
+        if rows > JUDGED:
+            notes.append(f"Separation and silhouette are measured on a seeded sample of {JUDGED:,} rows.")
+        for entry in study.entries:
+            row, most = board.loc[entry.id], max(len(problem.distinct[0]) // 4, 1)
+            if entry.params.get("neighbours", 0) > most:
+                notes.append(f"{row['name']} used {counted(most, 'neighbour')}, as the table is small.")
+            if "smallest" in entry.params and row["status"] == "ok":
+                size = outcomes[entry.id][0].values["setting"] * rows / len(problem.sample)
+                notes.append(
+                    f"{row['name']} sought clusters of at least {size:,.0f} rows. Noise is cluster {NOISE}: it is left "
+                    "out of silhouette and Davies-Bouldin, and earns nothing in the other scores."
+                )
+                if np.isnan(row["separation"]):
+                    notes.append(
+                        f"{row['name']} found {row['clusters']:.0f} clusters, not {given}, so it is not ranked by separation."
+                    )
+        if problem.labels is not None and (gaps := int(problem.labels.isna().sum())):
+            notes.append(
+                f"Clustered, but with no {quoted(study.target)} to score against: {counted(gaps, 'row')}."
+            )
+        return notes
+
+
+def _wanted(problem: ClusteringProblem) -> int | None:
+    given = problem.study.settings["k"]
+    return given and min(given, len(problem.distinct[0]))
+
+
+def _sizes(labels: np.ndarray) -> dict[str, Any]:
+    sizes = np.bincount(labels[labels != NOISE])
+    listed = " / ".join(f"{size:,}" for size in sizes[:SIZES_LISTED]) + " …" * (len(sizes) > SIZES_LISTED)
+    return {"clusters": len(sizes), "sizes": listed, "noise": float(np.mean(labels == NOISE))}
