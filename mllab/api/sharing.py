@@ -54,7 +54,7 @@ def pack(results: Results[Any], view: OpenView, with_data: bool) -> Files:
     if not with_data:
         return files
     table = results.table
-    # The typed table and not the file, which may hold other sheets, and which a later reader may read otherwise.
+    # The typed table, not the file: that may hold other sheets, and a later reader may read it otherwise.
     about = {
         name: getattr(table, name) for name in ("name", "kinds", "notes", "digest", "unusable", "schema")
     }

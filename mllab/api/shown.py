@@ -64,6 +64,8 @@ def read_shown(files: Mapping[str, bytes]) -> Shown:
 
 def shown(results: "Results[Any]", view: OpenView, rows: bool) -> Shown:
     """Without `rows`, nothing in it reveals a row of the table."""
+    from mllab.charts.spec import vega_lite  # Altair is slow to import, and reading a share needs none
+
     on_view = {name: chart for name, chart in view.charts.items() if rows or name in results.summary_charts}
     tabs = {view.title: list(on_view.values())} if on_view else {}
     for name, chart in results.charts(rows).items():
@@ -77,36 +79,13 @@ def shown(results: "Results[Any]", view: OpenView, rows: bool) -> Shown:
         size=f"{counted(len(frame), 'row')}, {counted(frame.shape[1], 'column')}",
         answer=results.answer,
         notes=results.notes,
-        tabs={title: [_spec(chart) for chart in charts] for title, charts in tabs.items()},
+        tabs={title: [vega_lite(chart) for chart in charts] for title, charts in tabs.items()},
         rank_by=str(results.study.rank_by),
         metrics=[[m.id, m.label, m.about, m.higher_is_better] for m in results.task.metrics.values()],
         brief=list(results.brief_leaderboard().columns),
         leaderboard=results.leaderboard,
     )
     return whole if rows else replace(whole, notes=_without_cells(results))
-
-
-def _spec(chart: Any) -> dict[str, Any]:
-    """Altair's settings are global and Streamlit changes them while it draws, so the rows go in by hand."""
-    from altair.utils import sanitize_pandas_dataframe
-
-    datasets: dict[str, Any] = {}
-
-    def name_data(part: Any) -> None:
-        if isinstance(frame := getattr(part, "data", None), pd.DataFrame):
-            name = f"rows-{len(datasets)}"
-            part.data, datasets[name] = {"name": name}, frame
-        for kind in ("layer", "concat", "hconcat", "vconcat", "spec"):
-            inner = part._get(kind, [])
-            for child in inner if isinstance(inner, list) else [inner]:
-                name_data(child)
-
-    name_data(chart := chart.copy(deep=True))
-    spec = chart.to_dict(validate=False)
-    for size in ("continuousWidth", "continuousHeight"):  # Altair's defaults, where the page has its own
-        spec.get("config", {}).get("view", {}).pop(size, None)
-    records = {name: sanitize_pandas_dataframe(frame).to_dict("records") for name, frame in datasets.items()}
-    return spec | {"datasets": spec.get("datasets", {}) | records}
 
 
 def _without_cells(results: "Results[Any]") -> list[str]:

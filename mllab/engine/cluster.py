@@ -90,7 +90,7 @@ class DaskExecutor:
 
     def _began(self, event: tuple[float, str]) -> None:
         # This is Dask's own loop, which must not wait for our lock. A job may begin twice, or have ended.
-        if (found := self._open.get(event[1])) and not found[0].running():
+        if (found := self._open.get(event[1])) and not (found[0].running() or found[0].done()):
             with contextlib.suppress(RuntimeError):
                 found[0].set_running_or_notify_cancel()
 

@@ -19,15 +19,18 @@ def executor() -> Executor:
     """Started on first use; call it early, so that the workers warm up meanwhile."""
     key = os.getpid(), os.environ.get("MLLAB_SCHEDULER", "")
     with _lock:
-        if key not in _started or _started[key].closed:
+        if key in _started and _started[key].closed:  # as when its scheduler has gone
+            _started.pop(key).close()
+        if key not in _started:
             _started[key] = _cluster(key[1]) if key[1] else _local()
-            atexit.register(_close, key)
+            atexit.unregister(close_all)  # so that it runs once, and before Dask's own goodbyes
+            atexit.register(close_all)
         return _started[key]
 
 
-def _close(key: tuple[int, str]) -> None:
-    if key[0] == os.getpid():
-        _started[key].close()
+def close_all() -> None:
+    for key in [key for key in _started if key[0] == os.getpid()]:
+        _started.pop(key).close()
 
 
 def _local() -> Executor:

@@ -17,6 +17,7 @@ from mllab.engine.job import CANCELLED, Job, timed_out
 from mllab.engine.visitor import current_visitor
 
 CACHE_BYTES = 128 * 2**20
+LINGER = 1.0  # seconds that the other folds of a failed model get to end, which spares restarting workers
 GRACE = 10.0  # seconds that a visitor may be away, as when their connection drops, before their work stops
 
 # A key covers every cell of its table, so a hit tells nobody anything that their own file would not.
@@ -111,13 +112,19 @@ class Run:
 
         threading.Thread(target=watch, name="mllab-budget", daemon=True).start()
 
-    def _end(self, which: Callable[[Trial], bool], outcome: Outcome) -> None:
+    def _end(self, which: Callable[[Trial], bool], outcome: Outcome, linger: bool = False) -> None:
         with self._lock:
             # The queued go first, so that none of them starts on a core that a stopped fit has freed.
             ending = [index for index in self._futures if which(self._trials[index])]
             for index in sorted(ending, key=lambda index: self._futures[index].running()):
                 self.outcomes[index] = outcome
-                self._executor.stop(self._futures.pop(index))
+                future = self._futures.pop(index)
+                if linger and future.running():
+                    timer = threading.Timer(LINGER, self._executor.stop, [future])
+                    timer.daemon = True
+                    timer.start()
+                else:
+                    self._executor.stop(future)
             if not self._futures:
                 self._finished.set()
 
@@ -132,7 +139,8 @@ class Run:
             self.outcomes[index] = outcome
             self._spent[entry] += outcome.seconds
             if outcome.status != "ok":
-                self._end(lambda trial: trial.entry.id == entry, Outcome(outcome.status, outcome.reason))
+                ended = Outcome(outcome.status, outcome.reason)
+                self._end(lambda trial: trial.entry.id == entry, ended, linger=outcome.status != "timed_out")
             elif self._spent[entry] > self._time_limit:
                 reason = timed_out(self._time_limit).reason
                 self._end(lambda trial: trial.entry.id == entry, Outcome("timed_out", reason))

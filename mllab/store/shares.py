@@ -131,7 +131,8 @@ class Store:
         """Remove what has expired or was never finished, and nothing else. Returns the bytes that remain."""
         folders: dict[str, dict[str, Any]] = defaultdict(dict)
         with _plain_errors():
-            for path, about in self._fs.find(self._root, maxdepth=2, detail=True).items():
+            depth = 2 if self.folder else None  # a bucket is listed fastest whole
+            for path, about in self._fs.find(self._root, maxdepth=depth, detail=True).items():
                 folder, _, name = path.rpartition("/")
                 if re.fullmatch(re.escape(self._root) + "/[0-9a-f]{40}", folder):
                     folders[folder][name] = about

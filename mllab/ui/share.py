@@ -56,7 +56,8 @@ def panel(workspace: Workspace, results: Any) -> None:
                     _show(link)
 
 
-def _pressed() -> bool:
+def _pressed(sentence: str) -> bool:
+    st.markdown(sentence)
     return st.button("Share", icon=":material/share:")
 
 
@@ -68,14 +69,10 @@ def _open_view(workspace: Workspace, results: Any) -> OpenView:
 
 
 def _ask_sample(workspace: Workspace, results: Any) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = _pressed()
-        st.markdown(
-            "Anyone with the link can see this study. The table is a sample, so the link itself holds "
-            "every choice, and never expires.",
-            width="stretch",
-        )
-    if not pressed:
+    if not _pressed(
+        "Anyone with the link can see this study. The table is a sample, so the link itself holds every "
+        "choice, and never expires."
+    ):
         return
     page, view = results.task.id, _open_view(workspace, results)
     study = SampleStudy(
@@ -108,14 +105,10 @@ def _ask_upload(workspace: Workspace, results: Any) -> None:
             "Whoever runs it can set `MLLAB_STORE` to a lasting place.",
             icon=":material/warning:",
         )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = _pressed()
-        st.markdown(
-            f"Anyone with the link will be able to see {SEEN[with_data]}. It is kept on this server's store "
-            f"for {manage.LIVES[days]}, unless you delete it sooner. Nothing is stored until you press Share.",
-            width="stretch",
-        )
-    if not pressed:
+    if not _pressed(
+        f"For {manage.LIVES[days]}, or until you delete it, anyone with the link will be able to see "
+        f"{SEEN[with_data]}. Nothing is stored until you press Share."
+    ):
         return
     key = new_key()
     public, private = manage.address(page, share=token_of(key)), manage.address(page, manage=key)
@@ -136,7 +129,7 @@ def _show(link: Link) -> None:
     if not link.key:
         return
     st.caption(
-        f"{link.about} It shows the page as it was when you pressed Share, until {manage.date(link.expires)}. "
+        f"{link.about} It shows the page as it was when shared, until {manage.date(link.expires)}. "
         "**Keep the next link to yourself**: it lets you delete the one above, or change when it expires."
     )
     st.code(link.private, None, wrap_lines=True)

@@ -49,7 +49,7 @@ def _signed_in() -> bool:
     """Sign-in is required as soon as Streamlit's secrets have an [auth] section."""
     if not (st.secrets.load_if_toml_exists() and "auth" in st.secrets):
         return True
-    if st.user.is_logged_in:
+    if st.user.get("is_logged_in"):
         st.button("Sign out", on_click=st.logout, type="tertiary")
         return True
     st.info("Sign in to use this app." + " Then open your link again." * bool(st.query_params))

@@ -12,8 +12,8 @@ from mllab.api.links import read_link
 from mllab.api.shown import Shown, read_shown
 from mllab.core.errors import InputError
 from mllab.core.table import Table
-from mllab.store.places import sample_cache, share_store
 from mllab.store.keys import token_of
+from mllab.store.places import sample_cache, share_store
 from mllab.store.shares import Share
 from mllab.ui import board, manage, session
 from mllab.ui.loading import load

@@ -1,0 +1,97 @@
+"""A visitor who speaks Streamlit's own protocol, so that the load on the server is real but needs no browser."""
+
+import time
+import urllib.request
+import uuid
+
+import pandas as pd
+import pyarrow as pa
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
+
+
+class Visitor:
+    def __init__(self, url: str, page: str = "regression") -> None:
+        self._url, self._page = url, page
+        address = url.replace("http", "ws") + "/_stcore/stream"
+        self._socket = connect(address, subprotocols=["streamlit"], max_size=None, proxy=None).__enter__()
+        self._upload = self._refresh = None
+        self._run()
+
+    def upload(self, content: bytes) -> None:
+        widget = self._element("file_uploader").id
+        request = BackMsg()
+        request.file_urls_request.MergeFrom(type(request.file_urls_request)(file_names=["table.csv"]))
+        request.file_urls_request.session_id = self._session
+        self._socket.send(request.SerializeToString())
+        while not (message := self._receive()).HasField("file_urls_response"):
+            pass
+        urls, edge = message.file_urls_response.file_urls[0], uuid.uuid4().hex
+        head = f'--{edge}\r\nContent-Disposition: form-data; name="file"; filename="table.csv"\r\n\r\n'
+        put = urllib.request.Request(
+            self._url + urls.upload_url,
+            head.encode() + content + f"\r\n--{edge}--\r\n".encode(),
+            {"Content-Type": f"multipart/form-data; boundary={edge}"},
+            method="PUT",
+        )
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(put).close()
+        self._upload = widget, urls
+        self._run()
+
+    def press(self, label: str) -> None:
+        buttons = [e.button for e in self._elements if e.WhichOneof("type") == "button"]
+        self._run(pressed=next(button.id for button in buttons if button.label == label))
+
+    def leaderboard(self) -> pd.DataFrame:
+        """Waits for the comparison to end, asking for news as often as a browser would."""
+        while self._refresh:
+            time.sleep(self._refresh.interval)
+            self._run(fragment=self._refresh.fragment_id)
+        return pa.ipc.open_stream(self._element("dataframe").arrow_data.data).read_pandas()
+
+    def compare(self, content: bytes) -> tuple[pd.DataFrame, float]:
+        self.upload(content)
+        start = time.perf_counter()
+        self.press("Compare")
+        return self.leaderboard(), time.perf_counter() - start
+
+    def links(self) -> list[str]:
+        return [e.code.code_text for e in self._elements if e.WhichOneof("type") == "code"]
+
+    def leave(self) -> None:
+        self._socket.close()
+
+    def _element(self, kind: str):
+        return next(getattr(e, kind) for e in self._elements if e.WhichOneof("type") == kind)
+
+    def _receive(self) -> ForwardMsg:
+        return ForwardMsg.FromString(self._socket.recv(300))
+
+    def _run(self, pressed: str = "", fragment: str = "") -> None:
+        request = BackMsg()
+        state = request.rerun_script
+        state.page_name, state.fragment_id, state.is_auto_rerun = self._page, fragment, bool(fragment)
+        state.context_info.url = f"{self._url}/{self._page}"
+        if self._upload:
+            files = state.widget_states.widgets.add(id=self._upload[0]).file_uploader_state_value
+            files.uploaded_file_info.add(name="table.csv", file_id=self._upload[1].file_id)
+        if pressed:
+            state.widget_states.widgets.add(id=pressed, trigger_value=True)
+        self._socket.send(request.SerializeToString())
+        self._elements, refresh = [], None
+        while True:
+            message = self._receive()
+            match message.WhichOneof("type"):
+                case "new_session":
+                    self._session = message.new_session.initialize.session_id
+                case "delta":
+                    self._elements.append(message.delta.new_element)
+                case "auto_rerun":
+                    refresh = message.auto_rerun
+                case "script_finished" if message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                    self._elements, refresh = [], None
+                case "script_finished":
+                    if message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:  # the whole page
+                        self._refresh = refresh
+                    return
