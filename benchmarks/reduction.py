@@ -47,9 +47,8 @@ def race(title: str, X: np.ndarray) -> None:
     points = mllab.compare_embeddings(pd.DataFrame(X), models=["tsne"], scaling="none").embedding().to_numpy()
     ours = time.perf_counter() - start
     found = dict(zip(PEERS, Parallel(2)(delayed(run_peer)(name, X) for name in PEERS), strict=True))
-    print(
-        f"{title}: {min(seconds for seconds, _ in found.values()) / ours:.1f} times as fast as the faster peer"
-    )
+    ratio = min(seconds for seconds, _ in found.values()) / ours
+    print(f"{title}: {ratio:.1f} times as fast as the faster peer")
     for name, (seconds, drawn) in {"mllab": (ours, points), **found}.items():
         print(f"  {name:<13}{seconds:6.2f} s   trustworthiness {trust(X, drawn):.4f}")
 
@@ -68,9 +67,7 @@ def large_table() -> None:
     for chart in results.charts().values():
         chart.to_dict()
     seconds = time.perf_counter() - start
-    print(
-        f"100,000 rows by 20: {len(results.finished)} maps in {seconds:.1f} s, {peak / 2**30:.2f} GB with workers"
-    )
+    print(f"100,000 rows by 20: {len(results.finished)} maps in {seconds:.1f} s, {peak / 2**30:.2f} GB")
 
 
 if __name__ == "__main__":

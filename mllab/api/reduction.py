@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from mllab.api.comparison import compare
 from mllab.api.contrast import contrast
-from mllab.api.pictures import PictureResults
+from mllab.api.pixels import PictureResults
 from mllab.charts.maps import CHANCE_TO_PERFECT, brushed, side_by_side
 from mllab.charts.shepard import shepard
 from mllab.charts.style import MOST_POINTS, Chart

@@ -51,7 +51,7 @@ def test_added_noise_is_removed_by_components_fitted_to_the_noisy_rows(digits):
     noisy, clean = digits.with_noise(4), digits.table.frame
     assert (noisy.table.frame - clean)["pixel_3_3"].std() == pytest.approx(4, rel=0.05)
     assert noisy.component_count(share=0.5) > digits.component_count(share=0.5)
-    assert (noisy.denoised(12) - clean)["pixel_3_3"].std() < 3.2
+    assert (noisy.denoised(12) - clean).to_numpy().std() < 0.7 * 4
 
 
 def test_a_row_is_drawn_as_its_picture_blank_corners_included(digits):

@@ -5,6 +5,7 @@ from scipy.stats import pearsonr
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.manifold import MDS, TSNE, trustworthiness
 from sklearn.neighbors import kneighbors_graph
+from threadpoolctl import threadpool_limits
 
 from mllab.estimators import tsne as module
 from mllab.estimators.stress import mds
@@ -46,7 +47,9 @@ def test_the_grid_gives_the_exact_repulsion(spread):
 @pytest.mark.parametrize("rows", [200, 600])  # below and above the size at which the grid takes over
 def test_tsne_is_as_trustworthy_as_scikit_learns(rows):
     X = load_digits().data[:rows]
-    assert trustworthiness(X, tsne(X)) > trustworthiness(X, TSNE(random_state=0).fit_transform(X)) - 0.005
+    with threadpool_limits(1):  # its threads crawl when other tests share the cores
+        theirs = TSNE(random_state=0).fit_transform(X)
+    assert trustworthiness(X, tsne(X)) > trustworthiness(X, theirs) - 0.005
 
 
 @pytest.mark.parametrize("X", [np.eye(3), np.ones((400, 2)), np.arange(400.0)[:, None] * 1e-40 + 1e-30])

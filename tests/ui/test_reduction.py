@@ -3,14 +3,9 @@ import pandas as pd
 
 from tests.browser import answer, choose, compare, open_tab, settle, upload, wait_until
 
-# How much of each third of the chart's upper row of maps is painted in strong colour.
-COLOURED = """canvas => [0, 1, 2].map(panel => {
-    const width = Math.floor(canvas.width / 3);
-    const {data} = canvas.getContext("2d").getImageData(panel * width, 150, width, 290);
-    let count = 0;
-    for (let i = 0; i < data.length; i += 4) count += data[i + 3] > 200 && Math.abs(data[i] - data[i + 2]) > 130;
-    return count;
-})"""
+LIT = """panels => panels.map(
+    panel => [...panel.children].flatMap((point, row) => point.getAttribute("opacity") > 0.5 ? [row] : [])
+)"""
 
 
 def downloaded(page, label):
@@ -27,21 +22,31 @@ def test_a_brush_lights_lists_and_explains_its_rows(server, page, tmp_path):
     page.goto(f"{server.url}/reduction")
     upload(page, tmp_path / "groups.csv")
     assert "trustworthy" in compare(page)
-    canvas = page.get_by_test_id("stVegaLiteChart").locator("canvas")
-    before = wait_until(lambda: all(counts := canvas.evaluate(COLOURED)) and counts)
+    panels = page.get_by_test_id("stVegaLiteChart").locator(".mark-symbol.role-mark")
+    wait_until(lambda: panels.evaluate_all(LIT) == [list(range(120))] * 6)
 
-    box = canvas.bounding_box()  # the right half of the first map, PCA, holds the small group
-    page.mouse.move(box["x"] + 160, box["y"] + 170)
+    point = panels.first.locator("path").first  # on the first map, PCA, the two groups are far apart
+    point.hover(force=True)
+    page.locator("#vg-tooltip-element").get_by_text("长度").wait_for()
+    box = point.bounding_box()
+    page.mouse.move(box["x"] - 80, box["y"] - 130)
     page.mouse.down()
-    page.mouse.move(box["x"] + 330, box["y"] + 450, steps=3)
+    page.mouse.move(box["x"] + 80, box["y"] + 130, steps=3)
     page.mouse.up()
     page.get_by_text("40 rows selected").wait_for()
     settle(page)
     sentence = page.locator(".st-key-headline").inner_text()
     assert "长度 is higher" in sentence
     assert "kind is more often ![x](y) (100% against 0%)" in sentence
-    assert all(0 < now < 0.8 * then for now, then in zip(canvas.evaluate(COLOURED), before, strict=True))
+    assert panels.evaluate_all(LIT) == [list(range(40))] * 6
     assert downloaded(page, "Download the selected rows")["Row"].tolist() == list(range(1, 41))
+
+    before = point.get_attribute("transform")
+    page.mouse.move(box["x"] - 150, box["y"])
+    page.keyboard.down("Control")
+    page.mouse.wheel(0, -200)
+    page.keyboard.up("Control")
+    wait_until(lambda: point.get_attribute("transform") != before)
 
     choose(page, "Colour by", "长度")
     page.get_by_text("Drag a box").wait_for()
