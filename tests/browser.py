@@ -81,9 +81,9 @@ def compare(page):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).first.click()
-    page.keyboard.press("Control+a")
-    page.keyboard.type(option)
+    box = page.get_by_role("combobox", name=label).first
+    box.click()
+    box.fill(option)
     page.get_by_role("option", name=option).first.click()
     settle(page)
 

@@ -40,6 +40,6 @@ def server(chromium, tmp_path_factory):
 def page(chromium):
     """A new visitor."""
     context = chromium.new_context(viewport={"width": 1280, "height": 2400})
-    context.set_default_timeout(90_000)
+    context.set_default_timeout(60_000)
     yield context.new_page()
     context.close()

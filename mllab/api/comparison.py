@@ -33,7 +33,7 @@ class Comparison:
         same_rows = earlier if earlier and earlier.problem.key == task.problem_key(table, study) else None
         self._problem = same_rows.problem if same_rows else task.problem(table, study)
         self.run = Run(
-            self._problem, task.plan(self._problem, study), limit, same_rows and _by_key(same_rows)
+            self._problem, task.plan(self._problem, study), limit, _by_key(same_rows) if same_rows else None
         )
         self._latest: tuple[object, Results[Any]] | None = None
 

@@ -1,7 +1,6 @@
 """The held-out predictions of regressors and classifiers."""
 
-from collections.abc import Sequence
-from typing import Any, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,14 @@ from mllab.charts.style import Chart
 from mllab.core.wording import figure
 from mllab.tasks.supervised.problem import SupervisedProblem
 from mllab.tasks.supervised.scoring import Scores
-from mllab.tasks.supervised.task import SupervisedVerdict
+from mllab.tasks.supervised.task import SupervisedTask, SupervisedVerdict
 from mllab.tasks.task import column
 
 MOST_PARTS = 12  # bars in a chart of error by column
 
 
 class HeldOutResults(Results[SupervisedProblem]):
+    task: ClassVar[SupervisedTask]
     error_name: str  # what the mean of `_row_errors` is called
 
     @property
@@ -50,10 +50,6 @@ class HeldOutResults(Results[SupervisedProblem]):
     def output(self, model: str | None = None) -> np.ndarray:
         """A model's held-out predictions or probabilities, for `tested_rows`."""
         return self.scores.outputs[self.entry(model).id]
-
-    def leading(self, models: Sequence[str] | None, count: int = 3) -> list[str]:
-        """The models asked for, or else the best few."""
-        return [self.entry(id).id for id in models or self.finished[:count] or [None]]
 
     def held_out(self, model: str | None = None) -> pd.DataFrame:
         """Each tested row's number, fold, true value and prediction, indexed like the table."""

@@ -92,6 +92,10 @@ class Results(Generic[P]):
             raise InputError(f"{self.labels[id]} has no result. {self.leaderboard.at[id, 'reason']}")
         return self.study.entry(id)
 
+    def leading(self, models: Sequence[str] | None, count: int = 3) -> list[str]:
+        """The models asked for, or else the best few."""
+        return [self.entry(id).id for id in models or self.finished[:count]] or [self.entry().id]
+
     def revise(self, **choices: Any) -> Self:
         """The same comparison with some choices changed. Only what they affect is fitted again."""
         from mllab.api.comparison import Comparison
@@ -126,7 +130,7 @@ class Results(Generic[P]):
         run.wait()
         for trial, outcome in zip(trials, run.outcomes, strict=True):
             if outcome.status != "ok":
-                self._runs.pop(key, None)
+                self._runs.pop(key, run)
                 raise InputError(f"{self.task.model(trial.entry).label}: {outcome.reason}")
         return [outcome.values for outcome in run.outcomes]
 

@@ -1,5 +1,7 @@
 """The leaderboard as a chart."""
 
+from typing import Any
+
 import altair as alt
 import pandas as pd
 
@@ -25,7 +27,7 @@ def scores(frame: pd.DataFrame, metric: str, subtitle: str, colours: dict[str, s
             alt.Tooltip("high:Q", title="To", format=",.4~r"),
         ],
     )
-    axis = {"title": plain(metric), "scale": alt.Scale(zero=False)}
+    axis: dict[str, Any] = {"title": plain(metric), "scale": alt.Scale(zero=False)}
     bars = base.mark_rule(strokeWidth=2.5).encode(alt.X("low:Q", **axis), x2="high:Q")
     dots = base.mark_circle(size=90, opacity=1).encode(alt.X("score:Q", **axis))
     layers = [bars, dots] if near["low"].notna().any() else [dots]

@@ -20,6 +20,8 @@ def run(args: argparse.Namespace) -> None:
     from mllab.engine.executors import executor
 
     executor()  # the workers warm up while the server starts
+    import pandas  # noqa: F401 (so the first page, or a link just after a restart, need not wait for it)
+
     port = ["--server.port", str(args.port)] if args.port else []
     sys.argv = ["streamlit", "run", str(APP_HOME / "streamlit_app.py"), "--server.address", args.host, *port]
     runpy.run_module("streamlit", run_name="__main__")

@@ -68,7 +68,7 @@ class _Boosting(BaseEstimator):
                 keep_training_booster=True,
             )
             rounds = booster.best_iteration or booster.current_iteration()
-            self.held_out_ = self._from_raw(booster.predict(self._shifted(X[check])))
+            self.held_out_ = self._from_raw(np.asarray(booster.predict(self._shifted(X[check]))))
         if self.refit or booster is None:
             rounds = min(self.rounds, round(rounds * len(y) / max((~check).sum(), 1)))
             booster = lightgbm.train(settings, everything, rounds, keep_training_booster=True)

@@ -15,7 +15,7 @@ def descend(X: np.ndarray, y: np.ndarray, rate: float | None, steps: int) -> tup
     goal, unreachable = y / np.sqrt(len(X)), 0.0
     if len(design) > design.shape[1] + 1:
         # A rotation leaves every step the same, and makes its price independent of the number of rows.
-        triangle = np.linalg.qr(np.column_stack([design, goal]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.column_stack([design, goal]), mode="r"))
         design, goal, unreachable = triangle[:-1, :-1], triangle[:-1, -1], triangle[-1, -1] ** 2
     rate = rate or 1 / np.linalg.norm(design, 2) ** 2
     weights, costs = np.zeros(design.shape[1]), []

@@ -127,9 +127,9 @@ def _check_values(predictor: Predictor, count: int = 8) -> np.ndarray:
     """Its answers to some made-up rows, to tell whether it still works as it did when it was saved."""
     rows = {}
     for number, name in enumerate(predictor.features):
-        options = predictor.schema[name].get("levels") or predictor.ranges.get(name) or [""]
+        options: Any = predictor.schema[name].get("levels") or predictor.ranges.get(name) or [""]
         if name in predictor.ranges and not isinstance(options[0], str):
-            options = np.linspace(*options, 7)
+            options = np.linspace(options[0], options[1], 7)
         rows[name] = [options[(row * (number % 5 + 1) + number) % len(options)] for row in range(count)]
     answer = predictor.predict_proba if predictor.task == "classification" else predictor.predict
     return np.asarray(answer(pd.DataFrame(rows)), float)

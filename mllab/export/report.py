@@ -42,4 +42,4 @@ def _spec(chart: Chart) -> dict[str, Any]:
 def _library() -> str:
     import vl_convert
 
-    return vl_convert.javascript_bundle()
+    return vl_convert.javascript_bundle(None)

@@ -26,7 +26,8 @@ from mllab.tables.records import collect
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "cp932"]
 ONE_COLUMN = SEPARATORS["none"]
 CANDIDATES = "\t;|,， "  # a tie goes to the one that is least likely inside a value
-DETECTED_BYTES = 8_000_000
+SAMPLED_BYTES = 200_000
+BETWEEN_WORDS = re.compile(rb"[,;\t\r\n][-0-9.,;\t\r\n ]*")
 SNIFFED_CHARACTERS = 100_000
 CODE_FENCE = re.compile(r"```\w*")
 
@@ -64,9 +65,9 @@ def read_delimited(data: bytes, options: Options, keep_rows: bool) -> Grid:
 
 
 def _as_utf8(data: bytes, given: str | None) -> tuple[bytes, str]:
-    encoding = given or chardet.detect(
-        data, max_bytes=DETECTED_BYTES, include_encodings=ENCODINGS, compat_names=False
-    ).get("encoding")
+    encoding = (
+        given or chardet.detect(_words(data), include_encodings=ENCODINGS, compat_names=False)["encoding"]
+    )
     if encoding is None:
         raise InputError("The file is binary data, not a table. Choose a CSV, Excel or Parquet file.")
     if not given and encoding in ("ascii", "utf-8"):
@@ -75,6 +76,14 @@ def _as_utf8(data: bytes, given: str | None) -> tuple[bytes, str]:
         return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
     except LookupError as error:
         raise InputError(f"The encoding {quoted(encoding)} is unknown. Try utf-8, cp1252 or gbk.") from error
+
+
+def _words(data: bytes) -> bytes:
+    """The distinct words near the first that is not ASCII. Numbers and repeated labels would drown them."""
+    starts = range(0, len(data), SAMPLED_BYTES)
+    start = next((start for start in starts if not data[start : start + SAMPLED_BYTES].isascii()), 0)
+    sample = data[start : data.find(b"\n", start + SAMPLED_BYTES) + 1 or None]
+    return b" ".join(dict.fromkeys(BETWEEN_WORDS.split(sample))).strip() or sample
 
 
 def _lines(data: bytes, start: int) -> Iterator[str]:

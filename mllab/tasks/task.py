@@ -183,8 +183,8 @@ class Task(ABC, Generic[P]):
                 return Entry(name, OWN_MODEL, estimator=estimator)
             case _ if self.supervised and hasattr(given, "fit"):
                 return Entry(type(given).__name__, OWN_MODEL, estimator=given)
-        name = given.get("model") if isinstance(given, dict) else given
-        raise InputError(f"There is no model {name!r} for {self.id}. Choose from: {', '.join(self.models)}.")
+        asked = given.get("model") if isinstance(given, dict) else given
+        raise InputError(f"There is no model {asked!r} for {self.id}. Choose from: {', '.join(self.models)}.")
 
 
 def column(table: Table, name: Any) -> str:

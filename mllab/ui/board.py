@@ -42,8 +42,8 @@ def leaderboard(results: Any, key: str) -> None:
             config[name] = st.column_config.NumberColumn(heading, help=help, format=_format(name, values))
         else:
             config[name] = st.column_config.Column(heading, help=help, pinned=name == "name")
-    st.dataframe(
-        board, hide_index=True, column_config=config, height="content", row_height=30, placeholder="", key=key
+    st.container(key=key).dataframe(
+        board, hide_index=True, column_config=config, height="content", row_height=30, placeholder=""
     )
 
 

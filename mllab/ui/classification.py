@@ -71,7 +71,7 @@ def _regions(results: ClassificationResults) -> None:
         "Models",
         ids,
         shown,
-        results.labels.get,
+        results.labels.__getitem__,
         max_selections=MOST_MODELS,
         **kept(results, "regions.models"),
     )

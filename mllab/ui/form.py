@@ -146,7 +146,7 @@ def _models(task: Task[Any], preset: list[dict[str, Any]], key: str) -> list[dic
                     args=({"model": model.id},),
                 )
                 if len(own) > 1:
-                    st.button("Remove the last entry", on_click=own.pop)
+                    st.button("Remove the last entry", on_click=own.__delitem__, args=(-1,))
     return [entry for id in task.models if id in ids for entry in entries[id]]
 
 
@@ -161,7 +161,7 @@ def param_input(param: Param, value: Any, key: str) -> Any:
             param.label, param.choices, index, lambda choice: str(choice).replace("_", " "), **shared
         )
     number: Any = int if param.whole else float
-    start = None if param.default is None else "min"
+    start: Any = None if param.default is None else "min"
     return st.number_input(
         param.label,
         number(param.low),

@@ -74,7 +74,11 @@ def _curves(results: Any) -> None:
         params = results.sweepable(model)
         labels = {"": "The number of training rows"} | {name: param.label for name, param in params.items()}
         over = st.selectbox(
-            "Score against", labels, format_func=labels.get, width=300, **kept(results, f"sweep.{model}")
+            "Score against",
+            labels,
+            format_func=labels.__getitem__,
+            width=300,
+            **kept(results, f"sweep.{model}"),
         )
     draw(results.parameter_chart(over, model) if over else results.learning_chart(model))
     st.caption(

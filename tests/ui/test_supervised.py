@@ -38,7 +38,7 @@ def test_from_a_cold_deep_link_to_a_leaderboard_that_survives_a_page_switch(page
         upload(page, file)
         sentence = compare(page)
         assert mllab.compare_regressors(file, "price").answer in sentence
-        assert page.locator(".st-key-board tbody tr").count() >= 12
+        expect(page.locator(".st-key-board tbody tr")).to_have_count(14)
         open_tab(page, "Why")
         page.get_by_role("link", name="mllab").click()
         expect(page.get_by_text("120 rows, 5 columns")).to_be_visible()
@@ -73,7 +73,7 @@ def test_regression_views_leaks_predictions_and_exports(server, page, tmp_path):
     page.get_by_label("Time budget, in seconds").fill("5")
     page.get_by_role("button", name="Tune the leading models").click()
     expect(page.get_by_text("What each fold chose")).to_be_visible()
-    assert "tuned" in page.locator(".st-key-board").text_content()
+    expect(page.locator(".st-key-board")).to_contain_text("tuned")
 
 
 def test_classification_views_keep_hostile_text_as_text(server, page, tmp_path):
@@ -108,6 +108,7 @@ def test_a_sample_in_one_click_then_a_model_twice_and_a_bad_file(server, page, t
     assert "is best" in answer(page)
     open_tab(page, "Fitted curves")
     page.get_by_text("Models and settings").click()
+    page.wait_for_timeout(700)  # a list that opens while the panel unfolds is shut again
     choose(page, "About a model", "Ridge")
     page.get_by_role("button", name="Enter it again").click()
     expect(page.get_by_label("Penalty (alpha)")).to_have_count(2)

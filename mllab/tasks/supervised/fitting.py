@@ -1,6 +1,6 @@
 """What a worker does with one model on one fold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -18,7 +18,7 @@ from mllab.core.trial import Unsuitable, fingerprint
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.inner import fit_on, output
 from mllab.estimators.wrappers import OnSample, training_sample
-from mllab.tasks.preparation import category_positions, preparer
+from mllab.tasks.preparation import TOPICS, category_positions, preparer
 from mllab.tasks.registry import task_named
 from mllab.tasks.supervised.problem import Shape, SupervisedProblem
 
@@ -89,12 +89,14 @@ def unfitted_model(problem: SupervisedProblem, entry: Entry, final: bool = False
     model, encoder, seed = task_named(problem.study.task).model(entry), problem.encoder, problem.study.seed
     if model.no_negatives and problem.y.min() < 0:
         raise Unsuitable("It cannot predict a target that goes below zero.")
+    rows, columns = problem.X.shape
+    categories, text = category_positions(encoder), bool(encoder.texts)
     shape = Shape(
-        *problem.X.shape, len(problem.labels), category_positions(encoder), bool(encoder.texts), seed
+        rows, columns + TOPICS * len(encoder.texts), len(problem.labels), categories, text, seed, final
     )
-    built = [model.build(replace(shape, final=final), **params) for params in candidates(model, entry, seed)]
+    built = [model.build(shape, **params) for params in candidates(model, entry, seed)]
     estimator = BestOf(built, in_order=False) if entry.search else built[0]
-    return OnSample(estimator, model.row_limit, seed) if is_sampled(model, len(problem.y)) else estimator
+    return OnSample(estimator, model.row_limit or rows, seed) if is_sampled(model, rows) else estimator
 
 
 def is_sampled(model: Model, rows: int) -> bool:

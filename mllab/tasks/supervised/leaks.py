@@ -82,7 +82,8 @@ def _formula(X: np.ndarray, y: np.ndarray) -> list[int]:
 def _sum_of_few(X: np.ndarray, y: np.ndarray) -> list[int]:
     columns, goal = _unit(X), _unit(y[:, None])[:, 0]
     # Greedy choice finds the terms among some decoys, which are then weeded out.
-    terms, rest, left = [], columns.copy(), goal.copy()
+    terms: list[int] = []
+    rest, left = columns.copy(), goal.copy()
     while len(terms) < min(3 * MOST_TERMS, X.shape[1], len(y) // 6) and left @ left > 1e-6:
         terms.append(int(np.argmax((left @ rest) ** 2 / (np.sum(rest**2, axis=0) + 1e-12))))
         direction = _unit(rest[:, terms[-1:]])[:, 0]

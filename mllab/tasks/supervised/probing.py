@@ -73,7 +73,8 @@ def penalty_path(problem: SupervisedProblem, entry: Entry) -> dict[str, Any]:
 def descents(problem: SupervisedProblem, entry: Entry, steps: int) -> dict[str, Any]:
     """The cost by step at each learning rate, with and without scaling, and the least cost there is."""
     rows = np.random.default_rng(0).permutation(len(problem.y))[:PATH_ROWS]
-    y, costs = problem.y[rows], {}
+    y = problem.y[rows]
+    costs: dict[tuple[str, float], np.ndarray] = {}
     for scaling in ("none", "standard"):
         X = preparer(problem.encoder, "scaled", scaling, 0, "continuous").fit_transform(problem.X[rows], y)
         costs |= {(scaling, rate): descend(X, y, rate, steps)[1] for rate in LEARNING_RATES}
