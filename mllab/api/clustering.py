@@ -44,6 +44,12 @@ class ClusteringResults(Results[ClusteringProblem]):
         """Whether any model found a real gap. If not, its clusters are mere segments of one cloud."""
         return has_clusters(self.outcomes)
 
+    def brief_leaderboard(self) -> pd.DataFrame:
+        board, full = super().brief_leaderboard(), self.leaderboard
+        for name in ("noise", "sizes", "clusters") if self.finished else ():
+            board.insert(2, name, full[name].astype("Int64") if name == "clusters" else full[name])
+        return board.rename(columns={"noise": "noise_share"})
+
     def clusters(self, model: str | None = None) -> pd.Series:
         """One for each row of the table, numbered from 0 by size. Noise is -1."""
         return pd.Series(self._values(model)["labels"].astype(int), self.table.frame.index, name="cluster")
@@ -112,13 +118,18 @@ class ClusteringResults(Results[ClusteringProblem]):
                 else self.compute([Trial(views.tsne_map, self.study.entries[0])])[0]
             )
             points, subtitle = found["map"], "A t-SNE map: near rows are alike, but its gaps prove nothing."
-        colours = {self._name(id): self._coloured(id, rows) for id in models or self.finished[:3] or [None]}
+        colours = {self._name(id): self._coloured(id, rows) for id in self.leading(models, self.usual_maps)}
         if self.problem.labels is not None:
             colours["Your labels"] = self.problem.labels.iloc[rows]
         subtitle += f" A sample of {len(rows):,} rows." * (len(rows) < len(self.problem.X))
         return side_by_side(
             dict.fromkeys(colours, points), colours, rows + 1, "The clusters on a map", subtitle
         )
+
+    @property
+    def usual_maps(self) -> int:
+        """With any labels, one row of three."""
+        return 2 if self.study.target else 3
 
     @property
     def layouts(self) -> list[str]:

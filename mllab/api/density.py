@@ -26,6 +26,12 @@ class DensityResults(DensityCharts):
     summary_charts = ("scores", "search", "components")
     row_charts = ("density", "split", "new_images")
 
+    def brief_leaderboard(self) -> pd.DataFrame:
+        board = super().brief_leaderboard()
+        if self.finished:
+            board.insert(2, "setting", self.leaderboard["setting"])
+        return board
+
     def estimator(self, model: str | None = None) -> Pipeline:
         """Fitted on all rows. Its `score_samples` takes the typed frame and gives log densities."""
         return Pipeline([("encode", self.problem.encoder), ("density", self._joint(self.entry(model)))])

@@ -15,7 +15,7 @@ from mllab.core.errors import InputError
 from mllab.core.study import Entry
 from mllab.core.trial import Trial
 from mllab.core.wording import listed, quoted
-from mllab.estimators.density.joint import JointDensity
+from mllab.estimators.joint import JointDensity
 from mllab.tasks.density import TASK, fitting
 from mllab.tasks.density.problem import FEWEST_ROWS, DensityProblem, groups_of
 from mllab.tasks.task import column
@@ -30,6 +30,12 @@ class DensityCharts(Results[DensityProblem]):
     def first_columns(self) -> list[str]:
         return [self.problem.columns[position] for position in fitting.first_columns(self.problem)]
 
+    @property
+    def contrasting(self) -> list[str]:
+        """The best model, and the plainest of the other kinds."""
+        ids = dict.fromkeys([*self.finished[:1], "kde", "histogram", "gmm", *self.finished])
+        return [id for id in ids if id in self.finished][:3]
+
     def setting(self, model: str | None = None) -> tuple[Param, float, list[float]]:
         """A model's bins, bandwidth or components: the parameter, its final value and the values tried."""
         entry = self.entry(model)
@@ -43,8 +49,7 @@ class DensityCharts(Results[DensityProblem]):
     ) -> Chart:
         """Curves for one column, heat maps for two. `params` draw the models with another setting."""
         positions, pictures = self._positions(columns), {}
-        usual = self.finished[: 3 if len(positions) == 2 else None]
-        for entry in map(self.entry, models or usual or [None]):
+        for entry in map(self.entry, self.leading(models or self.contrasting)):
             if params:
                 entry = replace(
                     entry, params=resolve(self.task.model(entry).params, params, self.labels[entry.id])
@@ -55,7 +60,7 @@ class DensityCharts(Results[DensityProblem]):
                 picture = self._overview(entry.id)["picture"]
             pictures[self.labels[entry.id]] = picture
         rows = dict.fromkeys(pictures, np.arange(len(self.problem.X)))
-        return self._drawn(pictures, positions, rows, "Fitted on all rows, not only a fold's.")
+        return self._drawn(pictures, positions, rows, "The final models; the marks are training rows.")
 
     def split_chart(
         self, by: str | None = None, columns: Sequence[str] | None = None, model: str | None = None

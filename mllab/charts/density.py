@@ -21,7 +21,9 @@ class Axis:
     def encode(self, channel: type, field: str) -> Chart:
         domain = [float(self.values[0]), float(self.values[-1])]
         scale = alt.Scale(domain=domain, nice=False, **({"type": "utc"} if self.date else {"zero": False}))
-        return channel(f"{field}:{'T' if self.date else 'Q'}", title=self.name, scale=scale)
+        return channel(
+            f"{field}:{'T' if self.date else 'Q'}", title=self.name, scale=scale, axis=alt.Axis(tickCount=8)
+        )
 
     def tooltip(self, field: str) -> alt.Tooltip:
         if self.date:
@@ -85,6 +87,6 @@ def heat_maps(
         dots = rows.mark_circle(size=6, color="white", opacity=0.55, clip=True).encode(*position)
         panel = heat.encode(*position, shade, x2="x2", y2="y2", tooltip=tips) + dots
         panels.append(
-            panel.properties(width=270, height=270, title=alt.Title(plain(name), fontSize=13, limit=270))
+            panel.properties(width=250, height=250, title=alt.Title(plain(name), fontSize=13, limit=250))
         )
     return alt.concat(*panels, columns=3, title=heading)

@@ -40,4 +40,4 @@ def search_curves(
         )
     )
     rule = alt.Chart(pd.DataFrame({"tried": [chosen]})).mark_rule(color=GREY, strokeDash=[4, 3]).encode(x)
-    return alt.layer(rule, lines).properties(title=heading, height=320)
+    return alt.layer(rule, lines).properties(title=heading, height=360)

@@ -14,7 +14,7 @@ MOST_DESCRIBED = 40
 
 def _maps(results: ClusteringResults) -> None:
     with st.container(horizontal=True):
-        models, layout = pick_models(results, "maps.models"), None
+        models, layout = pick_models(results, "maps.models", results.usual_maps), None
         if len(results.layouts) > 1:
             names = {"plain": "PCA" if results.problem.X.shape[1] > 2 else "Columns", "tsne": "t-SNE"}
             layout = st.radio(

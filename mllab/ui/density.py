@@ -7,7 +7,7 @@ from mllab.api.density import DensityResults
 from mllab.core.wording import figure
 from mllab.tasks.density.fitting import FIRST_DRAW
 from mllab.ui.task_page import TaskPage
-from mllab.ui.views import SCORES, View, download_table, draw, kept, list_rows, pick_model, pick_models
+from mllab.ui.views import SCORES, View, download_table, draw, kept, list_rows, pick_model
 
 SLIDER_HELP = {
     "bins": "Fewer bins blur the shape; more follow every accident of the rows.",
@@ -26,7 +26,10 @@ def _columns(results: DensityResults, name: str) -> list[str]:
 
 def _shape(results: DensityResults) -> None:
     columns = _columns(results, "shape.columns")
-    draw(results.density_chart(columns, pick_models(results, "shape.models")))
+    models = st.multiselect(
+        "Models", results.finished, results.contrasting, results.labels.get, **kept(results, "shape.models")
+    )
+    draw(results.density_chart(columns, models))
 
 
 def _adjustable(results: DensityResults) -> list[str]:

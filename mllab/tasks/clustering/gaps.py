@@ -163,7 +163,10 @@ def _is_blob(rows: np.ndarray) -> bool:
     count = len(rows)
     if rows.shape[1] < 2 or count < 2 * FEWEST_MEMBERS:
         return True
-    white = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)[0][:, :2] * np.sqrt(count)
+    left, lengths, _ = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)
+    if (lengths[:2] ** 2).sum() < 0.6 * (lengths**2).sum():  # it is no curve or sheet
+        return True
+    white = left[:, :2] * np.sqrt(count)
     first, second = white.T
     square = first**2 - 1 - first * (first**3).mean()
     bent = (square @ second) ** 2 / (count * square @ square + 1e-300)

@@ -1,6 +1,6 @@
 """The rows to cluster, and what every model's trial needs to know about them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,12 +8,16 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.metrics.pairwise import euclidean_distances
 
+from mllab.core.study import Study
+from mllab.core.table import Table
 from mllab.core.trial import Unsuitable
+from mllab.estimators.donors import DonorImputer
+from mllab.estimators.encoding import DATE_PARTS
 from mllab.estimators.rounding import resolution, unrounded
 from mllab.estimators.tsne import tsne
 from mllab.tasks.clustering.gaps import Landscape
 from mllab.tasks.clustering.models import SAMPLE
-from mllab.tasks.matrix import MatrixProblem, sample_rows
+from mllab.tasks.matrix import MatrixProblem, pose_matrix, sample_rows
 
 JUDGED = 2000
 FEWEST_MAPPED = 5
@@ -75,7 +79,8 @@ class ClusteringProblem(MatrixProblem):
     def landscape(self) -> Landscape:
         """In the table's own columns, since t-SNE tears gaps in smooth data.
 
-        The gaps between rounded values, or between the levels of one category, are blurred away.
+        The gaps between rounded values, or between the levels of one category, are blurred away,
+        and of a date only its place in time counts: the calendar has gaps of its own.
         """
         rows, rng = self.X[self.sample[self.judged]], np.random.default_rng(self.study.seed)
         steps = resolution(rows) * (np.ptp(rows, axis=0) > 0)
@@ -83,9 +88,22 @@ class ClusteringProblem(MatrixProblem):
         steps[levels] = 0
         rows = unrounded(rows, steps, rng)
         rows[:, levels] += rng.normal(0, 0.6, rows[:, levels].shape)
+        first, parts = len(self.encoder.numbers), np.arange(len(self.encoder.dates) * len(DATE_PARTS))
+        rows = np.delete(rows, first + parts[parts % len(DATE_PARTS) > 0], axis=1)
         if rows.shape[1] > WIDEST:
             rows = PCA(min(WIDEST, len(rows)), random_state=self.study.seed).fit_transform(rows)
         return Landscape(rows)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name in self.__dataclass_fields__}
+
+
+def pose_clustering(table: Table, study: Study, key: str) -> ClusteringProblem:
+    problem = ClusteringProblem(**vars(pose_matrix(table, study, key)))
+    encoder, steps = problem.encoder, problem.preparer
+    if not table.frame[encoder.numbers + encoder.dates].isna().any(axis=None):
+        return problem
+    steps.set_params(**{"numbers" if study.scaling == "none" else "numbers__simpleimputer": DonorImputer()})
+    X = np.ascontiguousarray(steps.fit_transform(encoder.transform(table.frame)), dtype=float)
+    notes = [note.replace("The column's mean", "The most similar row's value") for note in problem.notes]
+    return replace(problem, X=X, notes=notes)

@@ -15,8 +15,7 @@ from mllab.tasks.clustering import fitting
 from mllab.tasks.clustering.agreement import LABEL_METRICS, agreement
 from mllab.tasks.clustering.gaps import NOISE
 from mllab.tasks.clustering.models import MODELS, SAMPLE
-from mllab.tasks.clustering.problem import JUDGED, ClusteringProblem
-from mllab.tasks.matrix import pose_matrix
+from mllab.tasks.clustering.problem import JUDGED, ClusteringProblem, pose_clustering
 from mllab.tasks.task import Outcomes, Task, Verdict
 
 METRICS = by_id(
@@ -59,7 +58,7 @@ class Clustering(Task[ClusteringProblem]):
     )
 
     def pose(self, table: Table, study: Study, key: str) -> ClusteringProblem:
-        return ClusteringProblem(**vars(pose_matrix(table, study, key)))
+        return pose_clustering(table, study, key)
 
     def plan(self, problem: ClusteringProblem, study: Study) -> list[Trial]:
         if study.target is None and study.rank_by in by_id(*LABEL_METRICS):

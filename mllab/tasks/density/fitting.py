@@ -7,9 +7,9 @@ from sklearn.decomposition import PCA
 
 from mllab.core.study import Entry
 from mllab.core.trial import Unsuitable
-from mllab.estimators.density.base import Density, fill_gaps
-from mllab.estimators.density.joint import JointDensity
-from mllab.estimators.density.kde import Kde
+from mllab.estimators.density import Density, fill_gaps
+from mllab.estimators.joint import JointDensity
+from mllab.estimators.kde import Kde
 from mllab.tasks.density.models import MODELS
 from mllab.tasks.density.problem import DensityProblem
 from mllab.tasks.matrix import sample_rows

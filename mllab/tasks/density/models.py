@@ -3,11 +3,11 @@
 from functools import partial
 
 from mllab.core.catalogue import Model, Param, by_id
-from mllab.estimators.density.base import Density
-from mllab.estimators.density.globe import GlobeKde
-from mllab.estimators.density.histogram import MOST_BINS, Histogram
-from mllab.estimators.density.kde import Kde
-from mllab.estimators.density.mixture import MOST_COMPONENTS, Mixture
+from mllab.estimators.density import Density
+from mllab.estimators.globe import GlobeKde
+from mllab.estimators.histogram import MOST_BINS, Histogram
+from mllab.estimators.kde import Kde
+from mllab.estimators.mixture import MOST_COMPONENTS, Mixture
 
 BINS = Param("bins", "Bins", None, 1, MOST_BINS)
 BANDWIDTH = Param("bandwidth", "Bandwidth", None, 1e-12, 1e15)

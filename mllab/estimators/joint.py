@@ -6,16 +6,17 @@ import numpy as np
 from sklearn.base import BaseEstimator, DensityMixin, clone
 from sklearn.cluster import KMeans
 
-from mllab.estimators.density.base import Density, fill_gaps
+from mllab.estimators.density import Density, fill_gaps
 
 MOST_REGIONS = 24
-MOST_PARENT_LEVELS = 40
+MOST_LINKED_LEVELS = 60  # a category with more depends on no other, nor any on it
+MOST_PARENTS = 12  # that are tried
 
 
 class JointDensity(DensityMixin, BaseEstimator):
     """Takes encoded rows: `numeric` lists the columns of `model`, and the last columns are category codes.
 
-    Each category depends on whichever tells most about it: an earlier one, or the numbers' region.
+    Each category depends on the region in which the numbers lie, and on the earlier category that tells most.
     """
 
     def __init__(self, model: Density, numeric: list[int], levels: list[int], places: bool = False):
@@ -38,17 +39,22 @@ class JointDensity(DensityMixin, BaseEstimator):
         few = (fill_gaps(rng.permutation(self.numbers(X))[:3000], rng) - model.centre_) / model.spread_
         count = min(MOST_REGIONS, int(np.sqrt(len(few)) / 2) + 1, len(np.unique(few, axis=0)))
         self.regions_ = KMeans(count, n_init=1, random_state=model.seed).fit(few).cluster_centers_
-        codes, sizes = self._codes(X), [count, *self.levels]
+        region, codes, sizes = self._region(self.numbers(X)), self._codes(X), [1, *self.levels]
+        linked = [n for n, size in enumerate(sizes) if size <= MOST_LINKED_LEVELS]
         for child in range(1, len(sizes)):
-            parents = [parent for parent in range(child) if sizes[parent] <= MOST_PARENT_LEVELS]
-            tables = [_chances(codes[:, p], codes[:, child], sizes[p], sizes[child]) for p in parents]
+            parents = [n for n in linked if n < child][-MOST_PARENTS:] if child in linked else [0]
+            tables = [
+                _chances((codes[:, n], region, codes[:, child]), (sizes[n], count, sizes[child]))
+                for n in parents
+            ]
             best = int(np.argmax([score for _, score in tables]))
             self.parents_.append(parents[best])
             self.chances_.append(tables[best][0])
         return self
 
     def _codes(self, X: np.ndarray) -> np.ndarray:
-        return np.column_stack([self._region(self.numbers(X)), X[:, -len(self.levels) :]]).astype(int)
+        """A first column of zeros is the parent of those that have none."""
+        return np.column_stack([np.zeros(len(X)), X[:, -len(self.levels) :]]).astype(int)
 
     def _region(self, numbers: np.ndarray) -> np.ndarray:
         seen = ~np.isnan(numbers)
@@ -62,33 +68,47 @@ class JointDensity(DensityMixin, BaseEstimator):
         if some.any():
             found[some] = self.model_.score_samples(numbers[some])
         if self.levels:
-            codes = self._codes(X)
+            region, codes = self._region(numbers), self._codes(X)
             for child, (parent, chances) in enumerate(zip(self.parents_, self.chances_, strict=True), 1):
                 own = codes[:, child]  # -1 is missing; -2 was never seen, and has the last column
-                chance = chances[np.maximum(codes[:, parent], -1), np.maximum(own, -1)]
+                chance = chances[np.maximum(codes[:, parent], -1), region, np.maximum(own, -1)]
                 found += np.where(own == -1, 0, np.log(chance))
                 some |= own != -1
         return np.where(some, found, np.nan)
 
     def with_categories(self, numbers: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Drawn numbers, followed by category codes drawn to suit them."""
-        codes = [self._region(numbers)] if self.levels else []
+        if not self.levels:
+            return numbers
+        region, codes = self._region(numbers), [np.zeros(len(numbers), int)]
         for parent, chances in zip(self.parents_, self.chances_, strict=True):
-            drawn = np.empty(len(numbers), int)
-            for level in np.unique(codes[parent]):
-                rows, seen = codes[parent] == level, chances[level, :-1]
+            drawn, context = np.empty(len(numbers), int), codes[parent] * chances.shape[1] + region
+            for one in np.unique(context):
+                rows, seen = context == one, chances[divmod(one, chances.shape[1])][:-1]
                 drawn[rows] = rng.choice(len(seen), rows.sum(), p=seen / seen.sum())
             codes.append(drawn)
         return np.column_stack([numbers, *codes[1:]])
 
 
-def _chances(parent: np.ndarray, child: np.ndarray, parents: int, levels: int) -> tuple[np.ndarray, float]:
-    """A row of chances for each parent level and one for none, and their leave-one-out log-likelihood."""
-    parent, child = parent[child >= 0], child[child >= 0]
-    counts = np.zeros((parents + 1, levels + 1))
-    np.add.at(counts, (parent, child), 1)
+def _chances(codes: tuple[np.ndarray, ...], sizes: tuple[int, ...]) -> tuple[np.ndarray, float]:
+    """Chances by parent level, region and level, and their leave-one-out log-likelihood.
+
+    The last parent and the last region stand for any. Thin counts lean on those of a wider context.
+    """
+    cell = tuple(own[codes[2] >= 0] for own in codes)
+    counts = np.zeros(np.add(sizes, 1))
+    np.add.at(counts, cell, 1)
     counts[-1] = counts.sum(axis=0)
-    prior = counts[-1] + np.append(np.full(levels, 0.5), 0.01)
-    counts += prior / prior.sum()
-    totals = counts.sum(axis=1, keepdims=True)
-    return counts / totals, float(np.log((counts[parent, child] - 1) / (totals[parent, 0] - 1)).sum())
+    counts[:, -1] = counts.sum(axis=1)
+    totals = counts.sum(axis=2, keepdims=True)
+    overall = counts[-1, -1] + np.append(np.full(sizes[2], 0.5), 0.01)
+    by_parent = counts[:, -1:] + overall / overall.sum()
+    parent_totals = totals[:, -1:] + 1
+    parent, region, level = cell
+    wider = (by_parent[parent, 0, level] - 1) / (parent_totals[parent, 0, 0] - 1)
+    weights = np.array([[1], [10], [1000]])
+    scores = np.log((counts[cell] - 1 + weights * wider) / (totals[parent, region, 0] - 1 + weights)).sum(
+        axis=1
+    )
+    weight = weights[scores.argmax()]
+    return (counts + weight * by_parent / parent_totals) / (totals + weight), float(scores.max())

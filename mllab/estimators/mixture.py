@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 
-from mllab.estimators.density.base import NARROWEST, Density
+from mllab.estimators.density import NARROWEST, Density
 
 MOST_COMPONENTS = 20
 SEARCHED_CELLS = 60_000

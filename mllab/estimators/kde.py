@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import gammaln
 from sklearn.utils import gen_batches
 
-from mllab.estimators.density.base import NARROWEST, Density
+from mllab.estimators.density import NARROWEST, Density
 from mllab.estimators.rounding import unrounded
 
 POWERS = {"tophat": 0.0, "epanechnikov": 1.0}  # of 1 - distance², within one bandwidth

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mllab.estimators.density.base import Density
+from mllab.estimators.density import Density
 
 MOST_BINS = 200
 

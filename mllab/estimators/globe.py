@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.integrate import cumulative_trapezoid
 
-from mllab.estimators.density.kde import POWERS, Kde
+from mllab.estimators.kde import POWERS, Kde
 
 
 class GlobeKde(Kde):

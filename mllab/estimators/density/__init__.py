@@ -1,1 +1,0 @@
-"""Densities of tables, in the units of their own columns."""
