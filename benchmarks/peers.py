@@ -1,4 +1,4 @@
-"""mllab and its peers in turn on the same tables: `python -m benchmarks.peers [--own] [--peers A,B] [TABLE...]`.
+"""mllab and its peers in turn on the same tables: `python -m benchmarks.peers [TABLE...]`.
 
 It needs ../shared/bench, and installs each peer into an environment of its own under benchmarks/.work.
 mllab runs in a new process each time, and its clock includes loading its libraries and starting its workers.

@@ -1,4 +1,4 @@
-"""Time and peak memory of a default comparison on large and awkward tables: `python -m benchmarks.scale [CASE...]`.
+"""Time and peak memory on large and awkward tables: `python -m benchmarks.scale [CASE...]`.
 
 Each case runs in a new process. Memory is that of the process and its workers together.
 """
@@ -73,8 +73,8 @@ def run(case: str) -> None:
     first, results = time.perf_counter() - start, comparison.wait()
     board = results.leaderboard
     print(
-        f"{case}: first scores {first:.1f} s, all {time.perf_counter() - start:.1f} s, {peak[0] / 2**30:.2f} GB, "
-        f"{len(results.finished)} of {len(board)} models. {results.answer}\n   ",
+        f"{case}: first scores {first:.1f} s, all {time.perf_counter() - start:.1f} s, "
+        f"{peak[0] / 2**30:.2f} GB, {len(results.finished)} of {len(board)} models. {results.answer}\n   ",
         ", ".join(f"{id} {row.seconds:.0f} s {row.reason}".strip() for id, row in board.iterrows()),
         flush=True,
     )

@@ -21,7 +21,7 @@ TERMS_WRITTEN = 12
 
 class FittedResults(HeldOutResults):
     def members(self, model: str | None = None, fold: int | None = None) -> list[tuple[Entry, float]]:
-        """What a model is made of, with weights: a blend's members in a fold or in the end, or just itself."""
+        """What a model is made of, with weights: a blend's members in a fold or in the end, or itself."""
         entry = self.entry(model)
         if entry.model != "blend":
             return [(entry, 1.0)]

@@ -221,12 +221,13 @@ class Results(Generic[P]):
         """One HTML page with live charts, which opens offline."""
         study, ranking = self.study, self.task.metrics[str(self.study.rank_by)]
         settings = study.settings | {"scaling": study.scaling, "seed": study.seed}
+        given = [f"{name} {value}" for name, value in settings.items() if value is not None]
         method = [
             f"{counted(len(self.problem.rows), 'row')} of {len(self.table.frame):,} were used. "
             f"Features: {listed(study.features, 100)}."
             + f" Target or labels: {quoted(study.target)}."
             * bool(study.target),
-            f"Settings: {', '.join(f'{name} {value}' for name, value in settings.items() if value is not None)}.",
+            f"Settings: {', '.join(given)}.",
             f"Ranked by {ranking.label}.",
             *(f"{metric.label}: {metric.about}" for metric in self.task.metrics.values()),
             *(f"{self.labels[entry.id]}: {self.task.model(entry).about}" for entry in study.entries),

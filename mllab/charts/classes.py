@@ -44,7 +44,7 @@ def curves(
     colours: dict[str, str],
     points: bool = False,
 ) -> Chart:
-    """Overlaid curves in the unit square. `frame` has model, x and y; the `guide` runs between two heights."""
+    """Overlaid curves in the unit square. `frame` has model, x and y; the `guide` joins two heights."""
     unit = alt.Scale(domain=[0, 1])
     x, y = alt.X("x:Q", title=axes[0], scale=unit), alt.Y("y:Q", title=axes[1], scale=unit)
     lines = (

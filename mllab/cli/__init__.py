@@ -9,6 +9,7 @@ from typing import NoReturn
 from mllab import __version__
 from mllab.cli.app import add_app
 from mllab.cli.compare import add_compare
+from mllab.cli.models import add_models
 from mllab.cli.predict import add_predict, add_refit
 from mllab.cli.reading import add_inspect
 from mllab.core.errors import InputError
@@ -23,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="mllab", description="Compare machine-learning models on your own table.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for add in (add_app, add_inspect, add_compare, add_predict, add_refit):
+    for add in (add_app, add_inspect, add_compare, add_predict, add_refit, add_models):
         add(commands)
     args = parser.parse_args(arguments)
     if hasattr(sys.stdout, "reconfigure"):

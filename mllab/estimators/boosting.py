@@ -141,7 +141,7 @@ class BoostingRegressor(RegressorMixin, _Boosting):
         self.centre_, self.spread_ = float(np.mean(y)), float(np.std(y)) or 1.0
         # Long-tailed amounts are often products of their causes. One of the two boosters looks for that.
         skew = np.mean(((y - self.centre_) / self.spread_) ** 3)
-        self.log_link_ = bool(self.random_splits and y.min() >= 0 and skew > 0.5)
+        self.log_link_ = bool(self.random_splits and y.min() >= 0 and np.median(y) > 0 and skew > 0.5)
         self.centre_ *= not self.log_link_
         return (y - self.centre_) / self.spread_
 

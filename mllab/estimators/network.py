@@ -35,7 +35,8 @@ class _Network(BaseEstimator):
             hidden_layer_sizes=(self.width,) * self.layers, alpha=self.alpha, random_state=self.seed
         )
         self.held_out_ = None
-        if len(y) < FEWEST_FOR_BATCHES or check.all():
+        # L-BFGS grows too slow with very many weights.
+        if (len(y) < FEWEST_FOR_BATCHES and X.shape[1] < 200) or check.all():
             # Too few rows to spare any: a firmer penalty does the work of stopping early.
             self.network_.set_params(solver="lbfgs", alpha=30 * self.alpha, max_iter=self.epochs).fit(X, y)
         else:

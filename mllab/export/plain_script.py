@@ -68,16 +68,16 @@ def plain_script(
     fit, steps = "model.fit(X[train], y[train])", []
     if any(map(inner_folds_keyword, pipelines.values())):
         strata = "y[train]" if problem.labels else None
-        steps = [
-            f"inner = {source.name(make_inner_folds)}(unit[train], {study.seed}, {strata}, {problem.folds.ordered})"
-        ]
+        arguments = f"unit[train], {study.seed}, {strata}, {problem.folds.ordered}"
+        steps = [f"inner = {source.name(make_inner_folds)}({arguments})"]
         fit = f"{source.name(fit_on)}(model, X[train], y[train], inner)"
     answer = f"{source.name(output)}(model, X[test], classes)" if problem.labels else "model.predict(X[test])"
     if len(pipelines) == 1:
         models = f"model = {source.write(*pipelines.values())}\n"
         steps += [fit, f"found[test] = {answer}"]
     else:
-        models = f"members = {source.write(pipelines)}\n# For each fold, chosen inside its training rows.\nweights = {source.write(weights)}\n"
+        models = f"members = {source.write(pipelines)}\n"
+        models += f"# For each fold, chosen inside its training rows.\nweights = {source.write(weights)}\n"
         steps += [
             "for member, weight in weights[number].items():",
             "    model = members[member]",

@@ -83,7 +83,7 @@ class Predictor:
     def annotate(
         self, rows: Any, level: float | None = None, **options: Any
     ) -> tuple[pd.DataFrame, list[str]]:
-        """The rows as they were given, with the answers and a column of warnings; and notes on the reading."""
+        """The rows as given, with the answers and a column of warnings; and notes on the reading."""
         table = self.read(rows, **options)
         if level is None and self.spread and len(self.spread["relative"]) >= 9:
             level = 0.9

@@ -66,7 +66,8 @@ def label_kind(name: str, sample: list[str], distinct: int, rows: int) -> Kind:
     words, variety = words_of(name), distinct / rows
     if ID_NAME.search(words):
         return "id" if variety > 0.8 else "category"
-    length = sum(len(WORD.findall(text[:300])) for text in sample) / len(sample)
+    # Of many tokens, even those with digits are words: no id is that long.
+    length = np.mean([max(len(WORD.findall(text[:300])), text[:300].count(" ") - 3) for text in sample])
     proper_names = sum(text.istitle() for text in sample) > 0.8 * len(sample)
     if TEXT_NAME.search(words) and length > 1 and distinct > 5 and (variety > 0.3 or distinct > 50):
         return "text"

@@ -65,7 +65,7 @@ class Classification(SupervisedTask):
             labels = labels.astype(int)  # gaps in the file made its whole numbers floats
         ordered = sorted(labels.tolist(), key=str if labels.dtype == object else None)
         codes = pd.Index(ordered).get_indexer(pd.Index(np.asarray(values)))
-        note = f"Set aside {counted(len(rare), 'row')} whose class occurs only once, too rare to split: {listed(rare)}."
+        note = f"Set aside, as a class of one cannot be split: {counted(len(rare), 'row')} ({listed(rare)})."
         return Target(codes >= 0, codes[codes >= 0], ordered, [note] * bool(rare))
 
     def in_plain_terms(self, best: pd.Series, baseline: pd.Series) -> str:

@@ -133,9 +133,10 @@ def _by_time(table: Table, study: Study, rows: np.ndarray, notes: list[str]) -> 
     else:
         period = np.maximum(np.floor(earlier * (study.settings["folds"] + 1)), units == units.max())
     test_fold = pd.factorize(period, sort=True)[0] - 1
+    untested = int((test_fold < 0).sum())
     method = (
-        f"Scored on held-out rows: {counted(test_fold.max() + 1, 'period')} of {quoted(name)}, each predicted "
-        f"from earlier rows only. The earliest {counted(int((test_fold < 0).sum()), 'row')} only train."
+        f"Scored on held-out rows: {counted(test_fold.max() + 1, 'period')} of {quoted(name)}, each "
+        f"predicted from earlier rows only. The first {counted(untested, 'row')} only train."
     )
     return Folds(test_fold, units, True, [method, *notes])
 

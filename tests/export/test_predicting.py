@@ -38,7 +38,8 @@ def rezipped(content, **replaced):
 
 
 def test_new_rows_match_by_name_and_odd_ones_are_flagged(prices):
-    file = "code;day;colour;noise;size\n007;2020-05-01;Red ;0,5;5\n008;2020-05-01;pink;0;500\n009;2020-05-01;blue;;2\n"
+    file = "code;day;colour;noise;size\n007;2020-05-01;Red ;0,5;5\n"
+    file += "008;2020-05-01;pink;0;500\n009;2020-05-01;blue;;2\n"
     answered, _ = prices.predictor().annotate(file.encode())
     assert list(answered["code"]) == ["007", "008", "009"]
     assert (

@@ -84,7 +84,7 @@ def test_shuffled_labels_score_at_chance_even_with_copies():
     frame["grade"] = np.random.default_rng(0).permutation(frame["grade"])
     results = mllab.compare_classifiers(pd.concat([frame, frame], ignore_index=True), "grade")
     assert results.leaderboard["roc_auc"].between(0.35, 0.62).all()
-    assert results.answer.startswith("Nothing clearly beats the baseline")
+    assert results.answer.startswith("Nothing") and "beats the baseline" in results.answer
     assert results.corrected_score >= results.leaderboard["log_loss"].iloc[0]
 
 

@@ -28,11 +28,16 @@ SCHEMES = {
 FREEDOMS = (0.03, 0.3, 3.0, 30.0)
 
 
-def _logistic(shape: Shape, penalty: str, C: float | None, multiclass: str) -> Any:
+def _logistic(shape: Shape, penalty: str | None, C: float | None, multiclass: str) -> Any:
+    if penalty is None and shape.columns > shape.rows and shape.classes == 2:
+        # Of so many columns, a few may be all that matters.
+        return BestOf([_logistic(shape, kind, C, multiclass) for kind in ("l2", "l1")])
+
     def make(C: float) -> Any:
         if penalty == "none":
             return SCHEMES[multiclass](LogisticRegression(C=np.inf, tol=1e-9, max_iter=2000))
-        lasso = {"l1_ratio": 1, "solver": "saga", "random_state": shape.seed} if penalty == "l1" else {}
+        solver = "liblinear" if shape.classes == 2 else "saga"
+        lasso = {"l1_ratio": 1, "solver": solver, "random_state": shape.seed} if penalty == "l1" else {}
         return SCHEMES[multiclass](LogisticRegression(C=C, max_iter=200, **lasso))
 
     return chosen(np.inf if penalty == "none" else C, FREEDOMS, make, scores=multiclass == "one_vs_one")
@@ -76,7 +81,7 @@ CLASSIFIERS = by_id(
         "Weighs up the columns into a probability for each class.",
         _logistic,
         (
-            Param("penalty", "Penalty", "l2", choices=("l2", "l1", "none")),
+            Param("penalty", "Penalty", None, choices=("l2", "l1", "none")),
             C,
             Param("multiclass", "With many classes", "multinomial", choices=tuple(SCHEMES)),
         ),

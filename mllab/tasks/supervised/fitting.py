@@ -54,7 +54,7 @@ def unfitted_preparer(problem: SupervisedProblem, recipe: str) -> Any:
 
 
 def prepare(problem: SupervisedProblem, recipe: str, fold: int | None, share: float = 1.0) -> Prepared:
-    """Every model with this recipe shares the result. `share` thins the training rows, for learning curves."""
+    """Every model with this recipe shares the result. A `share` thins the rows, for learning curves."""
     recipe = "scaled" if recipe == "sparse" and not problem.encoder.texts else recipe
     cache = _prepared.setdefault(problem, LRUCache(PREPARED_BYTES, getsizeof=lambda kept: kept.size))
     if (found := cache.get((recipe, fold, share))) is None:

@@ -118,7 +118,7 @@ def _boosting(
         rounds=rounds,
         leaves=leaves or int(np.clip(shape.rows**0.5 / (4 if random_splits else 2.5), 4, 48)),
         leaf_rows=leaf_rows or int(np.clip(shape.rows // 30, 1, 10 if shape.classes else 4)),
-        column_share=column_share or round(float(np.clip(3.5 / shape.columns**0.5, 0.05, 0.6)), 2),
+        column_share=column_share or round(float(np.clip(3.5 / shape.columns**0.5, 0.15, 0.6)), 2),
         random_splits=random_splits,
         categories=shape.categories,
         refit=shape.rows < 1000 or (shape.final and work < 3e6),

@@ -55,7 +55,7 @@ def _ridge(shape: Shape, alpha: float | None) -> Any:
 def _lasso(shape: Shape, alpha: float | None) -> Any:
     if alpha is not None:
         return Lasso(alpha=alpha, max_iter=5000) if alpha else least_squares()
-    folds = KFold(3, shuffle=True, random_state=shape.seed)
+    folds = KFold(3 if shape.rows > 9 else 2, shuffle=True, random_state=shape.seed)
     return LassoCV(
         alphas=12, eps=0.003 if shape.rows > shape.columns else 0.03, cv=folds, tol=1e-3, max_iter=300
     )

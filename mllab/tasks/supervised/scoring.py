@@ -90,10 +90,10 @@ class Scores:
 
     def as_good(self, id: str, best: str, metric: SummedMetric) -> bool:
         own = self.of(id)[metric.id]
-        # A few wild predictions make any gap look like noise; yet below the baseline is no match for the best.
-        if BASELINE.id in self.outputs and self.beats_baseline(best, metric):
-            if not metric.better(own.value, self.of(BASELINE.id)[metric.id].value):
-                return False
+        # A few wild predictions make any gap look like noise, but no better than the baseline is no tie.
+        clear = BASELINE.id in self.outputs and self.beats_baseline(best, metric)
+        if clear and not metric.better(own.value, self.of(BASELINE.id)[metric.id].value):
+            return False
         return self.bootstrap.tied(own, self.of(best)[metric.id])
 
     def row(self, entry: Entry) -> dict[str, Any]:

@@ -60,7 +60,8 @@ class SupervisedTask(Task[SupervisedProblem]):
         rows, untimed = folds.timed_rows(table, study, rows)
         if len(rows) < FEWEST_ROWS:
             raise InputError(
-                f"Only {counted(len(rows), 'row has', 'rows have')} a {name}. At least {FEWEST_ROWS} are needed."
+                f"Only {counted(len(rows), 'row has', 'rows have')} a {name}. "
+                f"At least {FEWEST_ROWS} are needed."
             )
         target = self.read_target(values.iloc[rows])
         rows = rows[target.usable]
@@ -118,6 +119,8 @@ class SupervisedTask(Task[SupervisedProblem]):
             return f"{best['name']} is best, with {score}."
         winner, baseline = scores.of(best.name)[metric.id], scores.of(BASELINE.id)[metric.id]
         gain = abs(winner.value - baseline.value)
+        if study.entry(best.name).model == "baseline":
+            return f"Nothing beats the baseline, which guesses without looking at any column and has {score}."
         if not scores.beats_baseline(best.name, metric):
             return (
                 f"Nothing clearly beats the baseline: {best['name']} has {score}, and guessing without "

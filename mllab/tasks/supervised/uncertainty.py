@@ -10,6 +10,7 @@ from mllab.tasks.folds import Folds
 from mllab.tasks.supervised.metrics import SummedMetric, Sums
 
 RESAMPLES = 400
+FEWEST_TO_TELL = 6  # on fewer rows, even winning every one could be luck
 BLOCKS, BLOCKS_IN_TIME = 200, 15
 
 
@@ -67,7 +68,7 @@ class Bootstrap:
     def tied(self, first: Resampled, second: Resampled) -> bool:
         """Whether the 95% interval of the paired difference holds zero."""
         gaps = first.inside - second.inside
-        if self._blocks < 2 or np.isnan(gaps).all():
+        if self._blocks < 2 or len(self.block) < FEWEST_TO_TELL or np.isnan(gaps).all():
             return True
         return bool(
             abs(first.value - second.value) <= self._reach * np.nanstd(gaps) + 1e-12 * abs(first.value)
