@@ -58,7 +58,7 @@ class ClusteringResults(Results[ClusteringProblem]):
         return self.with_columns(self.clusters(model).to_frame(), self.problem.rows)
 
     def estimator(self, model: str | None = None) -> Pipeline:
-        """Its `predict` takes the typed frame. With no centres to go by, a row joins the nearest known row."""
+        """Its `predict` takes the typed frame. With no centres to go by, a row joins its nearest."""
         steps = {
             "encode": self.problem.encoder,
             "prepare": self.problem.preparer,

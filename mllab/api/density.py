@@ -162,5 +162,5 @@ def compare_densities(
     `labels` is a category to split the charts by, never a feature. `more` takes `group`, `time`,
     `split`, `holdout`, `time_limit` and `progress`.
     """
-    choices = dict(features=features, models=models, scaling=scaling, rank_by=rank_by, seed=seed, folds=folds)
-    return compare("density", data, **{"target": labels, **choices, **more})
+    shared = {"features": features, "models": models, "scaling": scaling, "rank_by": rank_by, "seed": seed}
+    return compare("density", data, **{"target": labels, "folds": folds, **shared, **more})

@@ -22,7 +22,7 @@ def _grid(
         tooltip=[
             alt.Tooltip("cluster:N", title="Cluster"),
             alt.Tooltip(f"{rows}:N", title=name or "Column"),
-            alt.Tooltip(**text.to_dict()),
+            alt.Tooltip(text.shorthand, title=text["title"], format=text["format"]),
         ],
     )
     ink = alt.when(dark).then(alt.value("white")).otherwise(alt.value("#222"))

@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator
 
 
 class Clusterer(BaseEstimator):
-    """`rule` is a fitted model with `predict`; `numbers` renumbers its answers, and ends with that for noise."""
+    """`rule` is a fitted model. `numbers` renumbers its answers, and ends with the number for noise."""
 
     def __init__(self, rule: Any, numbers: np.ndarray):
         self.rule = rule

@@ -40,7 +40,8 @@ class Histogram(Density):
         """By the likelihood of each row under the counts of the others."""
         others = np.maximum(len(X) - np.bincount(units)[units], 1)
         candidates = np.unique(np.geomspace(1, MOST_BINS, 28).round().astype(int))
-        tried, scores = [], []
+        tried: list[int] = []
+        scores = []
         for bins in candidates:
             widths, total = self._widths(bins), np.zeros(len(X))
             if tried and (widths == self._widths(tried[-1])).all():
@@ -60,7 +61,7 @@ class Histogram(Density):
     def score_samples(self, X: np.ndarray) -> np.ndarray:
         cells, seen, total = self._cells(X, self.widths_), ~np.isnan(X), np.zeros(len(X))
         for grid, shares in zip(self.grids_, self.shares_, strict=True):
-            # Along each axis come the bins, then zeros for values beyond them, then the sum for missing cells.
+            # Each axis has the bins, then zeros for values beyond them, then the sum for missing cells.
             table, places = shares, []
             for axis, column in enumerate(grid):
                 size, whole = shares.shape[axis], table.sum(axis, keepdims=True)

@@ -15,7 +15,7 @@ Parts = tuple[np.ndarray, np.ndarray, np.ndarray]  # weights, means, covariances
 
 
 class Mixture(Density):
-    """With no number of `components`, BIC chooses it. Fitting works in units of the narrowest allowed bell."""
+    """With no number of `components`, BIC chooses it. It fits in units of the narrowest allowed bell."""
 
     def __init__(self, components: int | None = None, diagonal: bool = False, seed: int = 0):
         self.components = components
@@ -120,7 +120,7 @@ def _log_joint(X: np.ndarray, parts: Parts) -> np.ndarray:
     if diagonal := covariances.ndim == 2:
         whiteners = sides = 1 / np.sqrt(covariances)
     else:
-        whiteners = np.linalg.inv(np.linalg.cholesky(covariances))
+        whiteners = np.linalg.inv(np.linalg.cholesky(covariances)).astype(float)
         sides = np.diagonal(whiteners, axis1=1, axis2=2)
     squared = np.empty((len(weights), len(X)))
     for part, (mean, whitener) in enumerate(zip(means, whiteners, strict=True)):

@@ -27,7 +27,11 @@ def _columns(results: DensityResults, name: str) -> list[str]:
 def _shape(results: DensityResults) -> None:
     columns = _columns(results, "shape.columns")
     models = st.multiselect(
-        "Models", results.finished, results.contrasting, results.labels.get, **kept(results, "shape.models")
+        "Models",
+        results.finished,
+        results.contrasting,
+        results.labels.__getitem__,
+        **kept(results, "shape.models"),
     )
     draw(results.density_chart(columns, models))
 
@@ -40,7 +44,9 @@ def _smoothing(results: DensityResults) -> None:
     model = pick_model(results, "smoothing.model", _adjustable(results))
     param, used, tried = results.setting(model)
     if param.whole:
-        values = list(range(1, max(int(used), int(param.high) if param.name == "bins" else 20) + 1))
+        values: list[float] = list(
+            range(1, max(int(used), int(param.high) if param.name == "bins" else 20) + 1)
+        )
     else:
         values = [float(used * factor) for factor in np.exp2(np.arange(-16, 13) / 4)]
     value = st.select_slider(

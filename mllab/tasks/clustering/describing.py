@@ -56,7 +56,8 @@ class Portraits:
         opening = f"{cluster_name(cluster)} ({counted(size, 'row')}, {size / len(self._clusters):.0%})"
         if cluster == NOISE:
             return f"{opening}: rows that belong to no cluster."
-        shifts, phrases = self._shifts.loc[cluster], {}
+        shifts = self._shifts.loc[cluster]
+        phrases: dict[str, str] = {}
         for trait in shifts.abs().sort_values(ascending=False, kind="stable").index:
             name, level = self._traits[trait]
             if len(phrases) == MOST_TRAITS or abs(shifts[trait]) < NOTABLE:
@@ -64,7 +65,8 @@ class Portraits:
             if level is None:
                 phrases[name] = self._measure(name, cluster, shifts[trait] > 0)
             elif shifts[trait] > 0 and name not in phrases:
-                shares = f"{self._means.at[cluster, trait]:.0%} of its rows, against {self._overall[trait]:.0%} overall"
+                own, overall = self._means.at[cluster, trait], self._overall[trait]
+                shares = f"{own:.0%} of its rows, against {overall:.0%} overall"
                 phrases[name] = f"{quoted(name)} is {quoted(level)} ({shares})"
         return f"{opening}: {'; '.join(phrases.values()) or 'near the average in every column'}."
 

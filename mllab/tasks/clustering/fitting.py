@@ -141,7 +141,7 @@ def _curves(problem: ClusteringProblem, tried: list[Candidate]) -> dict[str, lis
             X[labels == own].var(axis=0).sum() * (labels == own).sum() for own in set(labels) - {NOISE}
         )
 
-    curves = {
+    curves: dict[str, list[float]] = {
         "tried": [one.setting for one in tried],
         "separation": [one.gaps.separation for one in tried],
         "silhouette": [one.silhouette for one in tried],

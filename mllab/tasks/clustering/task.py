@@ -14,7 +14,7 @@ from mllab.core.wording import counted, figure, quoted
 from mllab.tasks.clustering import fitting
 from mllab.tasks.clustering.agreement import LABEL_METRICS, agreement
 from mllab.tasks.clustering.gaps import NOISE
-from mllab.tasks.clustering.models import MODELS, SAMPLE
+from mllab.tasks.clustering.models import MIXTURE_ROWS, MODELS, SAMPLE
 from mllab.tasks.clustering.problem import JUDGED, ClusteringProblem, pose_clustering
 from mllab.tasks.task import Outcomes, Task, Verdict
 
@@ -22,13 +22,13 @@ METRICS = by_id(
     Metric(
         "separation",
         "Separation",
-        "How many pairs of rows are parted by a real gap, less those parted where there is none. It suits any "
-        "shape. Two equal clusters reach at most 0.5, and three 0.67; 0 means that nothing real is found.",
+        "How many pairs of rows are parted by a real gap, less those parted where there is none. It suits "
+        "any shape. Two equal clusters reach at most 0.5, and three 0.67; 0 means that no gap was found.",
     ),
     Metric(
         "silhouette",
         "Silhouette",
-        "How much nearer rows are to their own cluster than to the next, from -1 to 1. It favours round shapes.",
+        "How much nearer rows are to their own cluster than to the next, up to 1. It favours round ones.",
     ),
     Metric("davies_bouldin", "Davies-Bouldin", "Clusters' spread against the distance between them.", False),
     Metric(
@@ -98,8 +98,8 @@ class Clustering(Task[ClusteringProblem]):
     def _answer(self, study: Study, best: pd.Series, groups: int, real: bool) -> str:
         clusters = counted(int(best["clusters"]), "cluster")
         if not real and not study.settings["k"]:
-            cut = f"{best['name']} can still cut it into {best['clusters']:.0f} segments, but their borders are arbitrary."
-            return f"{NO_CLUSTERS} {cut}"
+            cut = f"{best['name']} can still cut it into {best['clusters']:.0f} segments"
+            return f"{NO_CLUSTERS} {cut}, but their borders are arbitrary."
         metric = self.metrics[str(study.rank_by)]
         sentences = [f"{best['name']} is best, with {clusters}: {metric.label} {figure(best[metric.id])}."]
         if not real:
@@ -141,9 +141,9 @@ class Clustering(Task[ClusteringProblem]):
             notes.append(f"The clusters were found after {space}, and are scored in the table's own columns.")
         if rows > SAMPLE:
             notes.append(
-                f"k is chosen on a seeded sample of {SAMPLE:,} rows. Agglomerative, spectral, HDBSCAN and t-SNE see "
-                "only those, and every other row joins its nearest among them. k-means is then fitted to all rows, "
-                f"and mixtures to at most {self.models['gmm'].row_limit:,}. Every row gets a cluster."
+                f"k is chosen on a seeded sample of {SAMPLE:,} rows. Agglomerative, spectral, HDBSCAN and "
+                "t-SNE see only those, and every other row joins its nearest among them. k-means is then "
+                f"fitted to all rows, and mixtures to at most {MIXTURE_ROWS:,}. Every row gets a cluster."
             )
         if rows > JUDGED:
             notes.append(f"Separation and silhouette are measured on a seeded sample of {JUDGED:,} rows.")
@@ -154,12 +154,12 @@ class Clustering(Task[ClusteringProblem]):
             if "smallest" in entry.params and row["status"] == "ok":
                 size = outcomes[entry.id][0].values["setting"] * rows / len(problem.sample)
                 notes.append(
-                    f"{row['name']} sought clusters of at least {size:,.0f} rows. Noise is cluster {NOISE}: it is left "
-                    "out of silhouette and Davies-Bouldin, and earns nothing in the other scores."
+                    f"{row['name']} sought clusters of at least {size:,.0f} rows. Noise is cluster {NOISE}: "
+                    "it is left out of silhouette and Davies-Bouldin, and earns nothing in the other scores."
                 )
                 if np.isnan(row["separation"]):
                     notes.append(
-                        f"{row['name']} found {row['clusters']:.0f} clusters, not {given}, so it is not ranked by separation."
+                        f"{row['name']} found {row['clusters']:.0f} clusters, not {given}, so it is unranked."
                     )
         if problem.labels is not None and (gaps := int(problem.labels.isna().sum())):
             notes.append(

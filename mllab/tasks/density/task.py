@@ -107,14 +107,14 @@ class Densities(Task[DensityProblem]):
 
     def _notes(self, problem: DensityProblem, study: Study, board: pd.DataFrame) -> list[str]:
         notes = [
-            "Bins, bandwidths and components that you did not set are chosen inside each fold's training rows. "
+            "Unless set, bins, bandwidths and components are chosen inside each fold's training rows. "
             "The setting shown is that of the final model, fitted after scoring."
         ]
         for entry in study.entries:
             name, limit = board.at[entry.id, "name"], self.model(entry).row_limit
             if limit and len(problem.X) > limit:
                 notes.append(
-                    f"{name} learns from a seeded sample of {limit:,} rows; it is scored on every held-out row."
+                    f"{name} learns from a seeded sample of {limit:,} rows; every held-out row is scored."
                 )
             if entry.model == "histogram" and len(problem.columns) > 2:
                 notes.append(f"With more than two columns, {name} takes each column on its own.")
