@@ -25,13 +25,13 @@ def test_a_brush_lights_lists_and_explains_its_rows(server, page, tmp_path):
     panels = page.get_by_test_id("stVegaLiteChart").locator(".mark-symbol.role-mark")
     wait_until(lambda: panels.evaluate_all(LIT) == [list(range(120))] * 6)
 
-    point = panels.first.locator("path").first  # on the first map, PCA, the two groups are far apart
+    point = panels.first.locator("path").first  # on the first map, PCA, the small group fills the right
     point.hover(force=True)
     page.locator("#vg-tooltip-element").get_by_text("长度").wait_for()
-    box = point.bounding_box()
-    page.mouse.move(box["x"] - 80, box["y"] - 130)
+    box = panels.first.locator("xpath=../../*[@class='background']").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 3)
     page.mouse.down()
-    page.mouse.move(box["x"] + 80, box["y"] + 130, steps=3)
+    page.mouse.move(box["x"] + box["width"], box["y"] + box["height"], steps=3)
     page.mouse.up()
     page.get_by_text("40 rows selected").wait_for()
     settle(page)
@@ -42,7 +42,7 @@ def test_a_brush_lights_lists_and_explains_its_rows(server, page, tmp_path):
     assert downloaded(page, "Download the selected rows")["Row"].tolist() == list(range(1, 41))
 
     before = point.get_attribute("transform")
-    page.mouse.move(box["x"] - 150, box["y"])
+    point.hover(force=True)
     page.keyboard.down("Control")
     page.mouse.wheel(0, -200)
     page.keyboard.up("Control")
