@@ -94,10 +94,6 @@ class FittedResults(HeldOutResults):
         pipeline = self._readable(model, ("decision_tree",), "rules")
         return anatomy.tree_rules(self.problem.encoder, pipeline, self.problem.labels, depth)
 
-    def of_kind(self, kinds: tuple[str, ...]) -> list[str]:
-        """The finished entries of some catalogue models, best first."""
-        return [id for id in self.finished if self.study.entry(id).model in kinds]
-
     def _readable(self, model: str | None, kinds: tuple[str, ...], what: str) -> Pipeline:
         entry = self.entry(model or next(iter(self.of_kind(kinds)), None))
         if entry.model not in kinds:

@@ -18,6 +18,7 @@ from mllab.core.catalogue import Param
 from mllab.core.errors import InputError
 from mllab.core.table import Table
 from mllab.core.trial import Outcome, Trial, fingerprint
+from mllab.export.predictor import Predictor
 from mllab.tasks.matrix import sample_rows
 from mllab.tasks.reduction import TASK
 from mllab.tasks.reduction.methods import ALL_PAIRS_ROWS, PLACE_NEW_ROWS, SWEPT
@@ -70,6 +71,10 @@ class ReductionResults(PictureResults):
                 f"{self.labels[entry.id]} cannot place new rows. Choose from: {', '.join(PLACE_NEW_ROWS)}."
             )
         return self.compute([Trial(fit_pipeline, entry)])[0]["pipeline"]
+
+    def predictor(self, model: str | None = None) -> Predictor:
+        """By default the best of the methods that can place new rows."""
+        return super().predictor(model or next(iter(self.of_kind(PLACE_NEW_ROWS)), None))
 
     def sweep(self, model: str = "tsne", values: Sequence[float] | None = None) -> Self:
         """The maps of one method at several perplexities, or at several numbers of neighbours."""

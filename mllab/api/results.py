@@ -96,6 +96,10 @@ class Results(Generic[P]):
         """The models asked for, or else the best few."""
         return [self.entry(id).id for id in models or self.finished[:count]] or [self.entry().id]
 
+    def of_kind(self, kinds: tuple[str, ...]) -> list[str]:
+        """The finished entries of some catalogue models, best first."""
+        return [id for id in self.finished if self.study.entry(id).model in kinds]
+
     def revise(self, **choices: Any) -> Self:
         """The same comparison with some choices changed. Only what they affect is fitted again."""
         from mllab.api.comparison import Comparison

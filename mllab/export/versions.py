@@ -9,7 +9,7 @@ from mllab import __version__
 
 @cache
 def versions() -> dict[str, str]:
-    libraries = ("scikit-learn", "lightgbm", "openTSNE", "numpy", "scipy", "pandas")
+    libraries = ("scikit-learn", "lightgbm", "numpy", "scipy", "pandas")
     return {
         "mllab": __version__,
         "Python": platform.python_version(),

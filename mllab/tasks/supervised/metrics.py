@@ -14,6 +14,7 @@ Sums = dict[str, np.ndarray]  # each has a row per resample, and for classes a c
 class SummedMetric(Metric):
     value: Callable[[Sums], np.ndarray] = lambda sums: np.empty(0)
     bounds: tuple[float, float] = (0, 1)
+    evidence: Callable[[Sums], np.ndarray] = lambda sums: sums["rows"]  # how many rows it really rests on
 
 
 def regression_sums(truth: np.ndarray, predicted: np.ndarray, block: np.ndarray) -> Sums:
@@ -73,6 +74,11 @@ def _placements(member: np.ndarray, scores: np.ndarray, block: np.ndarray) -> Su
 def _mean_over_classes(top: np.ndarray, bottom: np.ndarray, actual: np.ndarray) -> np.ndarray:
     """Over the classes that occur; a class that is never guessed counts as nought."""
     return np.where((actual > 0) & (bottom > 0), top / bottom, 0).sum(axis=1) / (actual > 0).sum(axis=1)
+
+
+def _as_many_as(counts: np.ndarray) -> np.ndarray:
+    """A mean of shares out of these counts is as sure as one share out of so many."""
+    return counts.shape[1] ** 2 / (1 / np.maximum(counts, 0.5)).sum(axis=1)
 
 
 def _roc_auc(s: Sums) -> np.ndarray:
@@ -137,6 +143,7 @@ CLASSIFICATION_METRICS = by_id(
         "Accuracy with every class counting the same, however rare.",
         True,
         lambda s: _mean_over_classes(s["right"], s["actual"], s["actual"]),
+        evidence=lambda s: _as_many_as(s["actual"]),
     ),
     SummedMetric(
         "roc_auc",
@@ -144,6 +151,7 @@ CLASSIFICATION_METRICS = by_id(
         "How well it orders rows by likelihood: 1 is perfect, 0.5 is chance.",
         True,
         _roc_auc,
+        evidence=lambda s: _as_many_as(s["actual"]),
     ),
     SummedMetric(
         "f1",
@@ -153,6 +161,7 @@ CLASSIFICATION_METRICS = by_id(
         lambda s: _mean_over_classes(
             2 * s["focus_right"], s["focus_actual"] + s["focus_guessed"], s["focus_actual"]
         ),
+        evidence=lambda s: _as_many_as(s["focus_actual"]),
     ),
     SummedMetric(
         "precision",
@@ -160,6 +169,7 @@ CLASSIFICATION_METRICS = by_id(
         "Of the rows that it gives a class, the share that have it.",
         True,
         lambda s: _mean_over_classes(s["focus_right"], s["focus_guessed"], s["focus_actual"]),
+        evidence=lambda s: _as_many_as(s["focus_guessed"]),
     ),
     SummedMetric(
         "recall",
@@ -167,5 +177,6 @@ CLASSIFICATION_METRICS = by_id(
         "Of the rows that have a class, the share that it finds.",
         True,
         lambda s: _mean_over_classes(s["focus_right"], s["focus_actual"], s["focus_actual"]),
+        evidence=lambda s: _as_many_as(s["focus_actual"]),
     ),
 )

@@ -116,7 +116,8 @@ def _boosting(
     booster = (BoostingClassifier if shape.classes else BoostingRegressor)(
         learning_rate=learning_rate or round(min(pace, 0.25), 3),
         rounds=rounds,
-        leaves=leaves or int(np.clip(shape.rows**0.5 / (4 if random_splits else 2.5), 4, 48)),
+        leaves=leaves
+        or int(np.clip(shape.rows**0.5 / (4 if random_splits and shape.classes else 2.5), 4, 48)),
         leaf_rows=leaf_rows or int(np.clip(shape.rows // 30, 1, 10 if shape.classes else 4)),
         column_share=column_share or round(float(np.clip(3.5 / shape.columns**0.5, 0.15, 0.6)), 2),
         random_splits=random_splits,
@@ -129,7 +130,7 @@ def _boosting(
 
 def _network(shape: Shape, width: int, layers: int, alpha: float, epochs: int | None) -> Any:
     kind = NetworkClassifier if shape.classes else NetworkRegressor
-    network = kind(width, layers, alpha, epochs or int(np.clip(400_000 / shape.rows, 12, 100)), shape.seed)
+    network = kind(width, layers, alpha, epochs or int(np.clip(300_000 / shape.rows, 12, 150)), shape.seed)
     return _steadied(shape, network, shape.rows * max(shape.columns, 10))
 
 

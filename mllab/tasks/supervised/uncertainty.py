@@ -21,6 +21,7 @@ class Resampled:
     value: float
     inside: np.ndarray
     outside: np.ndarray
+    evidence: float
 
 
 class Bootstrap:
@@ -43,8 +44,10 @@ class Bootstrap:
             scores = [
                 np.nan_to_num(m.value(totals), nan=np.nan, posinf=np.nan, neginf=np.nan) for m in metrics
             ]
+        whole = {name: values[:1] for name, values in totals.items()}
         return {
-            m.id: Resampled(float(s[0]), *np.split(s[1:], 2)) for m, s in zip(metrics, scores, strict=True)
+            m.id: Resampled(float(s[0]), s[1 : RESAMPLES + 1], s[-RESAMPLES:], float(m.evidence(whole)[0]))
+            for m, s in zip(metrics, scores, strict=True)
         }
 
     def interval(self, score: Resampled, metric: SummedMetric) -> tuple[float, float]:
@@ -52,15 +55,17 @@ class Bootstrap:
             return np.nan, np.nan
         reach = self._reach * np.nanstd(score.inside)
         low, high = score.value - reach, score.value + reach
+        pull = self._reach**2 / score.evidence
         if metric.bounds == (0, 1):
             # With few mistakes or few hits a resample shows too little spread; Wilson's interval does not.
-            pull = self._reach**2 / len(self.block)
             centre = (score.value + pull / 2) / (1 + pull)
             half = np.sqrt(max(pull * score.value * (1 - score.value), 0) + pull**2 / 4) / (1 + pull)
             low, high = min(low, centre - half), max(high, centre + half)
         elif metric.bounds[0] == 0 and score.value > 0:
             # Errors are skewed: a sample that misses the rare large ones also understates their spread.
             high = score.value * np.exp(min(reach / score.value, 3))
+            # Even with no mistake in sight, a few may be due, and each costs about this much.
+            high = max(high, score.value + pull) if metric.id == "log_loss" else high
         elif metric.bounds[1] == 1 > score.value:
             low = 1 - (1 - score.value) * np.exp(min(reach / (1 - score.value), 3))
         return float(max(low, metric.bounds[0])), float(min(high, metric.bounds[1]))

@@ -1,0 +1,165 @@
+"""The wait for every feature: `python -m benchmarks.features [start] [api] [cli] [app] [--rows N,M]`.
+
+Times are in seconds. In the app they run from the click until Streamlit has finished the page.
+"""
+
+import argparse
+import contextlib
+import inspect
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import mllab
+from mllab.core.study import TASKS
+from tests.browser import QUIET, serve, settle
+
+NOTE_FINISH = """() => {
+    const app = document.querySelector('[data-test-script-state]');
+    document.addEventListener('click', () => window.clicked = performance.now(), true);
+    new MutationObserver(() => window.changed = performance.now())
+        .observe(app, {attributeFilter: ['data-test-script-state']});
+}"""
+
+
+def table(rows: int, task: str) -> pd.DataFrame:
+    """Ten numbers in three loose clusters, a category, and a target for the tasks that need one."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(rows, 10)) + 2 * np.eye(10)[random.integers(0, 3, rows)]
+    frame = pd.DataFrame(X.round(4)).add_prefix("x").assign(kind=random.choice(list("abcd"), rows))
+    y = X[:, 0] * X[:, 1] + np.sin(2 * X[:, 2]) + (frame["kind"] == "a") + random.normal(0, 0.5, rows)
+    targets = {"regression": y.round(4), "classification": np.where(y > 1, "yes", "no")}
+    return frame.assign(y=targets[task]) if task in targets else frame
+
+
+def timed(action: Callable) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def command(*arguments: object) -> float:
+    run = partial(subprocess.run, [sys.executable, *map(str, arguments)], check=True, capture_output=True)
+    return timed(run)
+
+
+@contextlib.contextmanager
+def visitor():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        page = browser.new_page(viewport={"width": 1280, "height": 1800})
+        page.set_default_timeout(300_000)
+        yield page
+
+
+def start_up() -> dict[str, float]:
+    waits = {"import mllab": command("-c", "import mllab"), "--help": command("-m", "mllab", "--help")}
+    with visitor() as page:
+        for path in ("", "regression"):
+            start = time.perf_counter()
+            with serve() as server:
+                page.goto(f"{server.url}/{path}")
+                page.get_by_role("button", name="Upload").wait_for()
+                waits[f"cold start to /{path}"] = time.perf_counter() - start
+    return waits
+
+
+def through_api(task: str, file: Path) -> dict[str, float]:
+    from mllab.api.comparison import compare
+
+    waits = {"compare": timed(lambda: compare(task, file)), "again": timed(lambda: compare(task, file))}
+    results, saved = compare(task, file), file.with_suffix(".mllab")
+    known = {"by": "x0", "parameter": "alpha"}
+    for name in results.chart_names:
+        needed = inspect.signature(getattr(results, f"{name}_chart")).parameters.values()
+        options = {
+            p.name: known.get(p.name) for p in needed if p.default is p.empty and p.kind != p.VAR_KEYWORD
+        }
+        with contextlib.suppress(mllab.InputError):
+            waits[name] = timed(
+                partial(results.chart, name, **options, **{"model": "ridge"} if name == "parameter" else {})
+            )
+    new = table(100_000, task)
+    return waits | {
+        "report": timed(results.report),
+        "rows": timed(results.rows_csv),
+        "final fit": timed(results.predictor),
+        "save": timed(lambda: results.save(saved)),
+        "load": timed(lambda: mllab.load(saved)),
+        "predict 100,000": timed(lambda: results.predictor().predict(new)),
+    }
+
+
+def through_cli(task: str, file: Path) -> dict[str, float]:
+    saved, tool = file.with_suffix(".mllab"), partial(command, "-m", "mllab")
+    return {
+        "inspect": tool("inspect", file),
+        "compare": tool("compare", task, file),
+        "with report and model": tool("compare", task, file, "--save", saved, "--report", f"{file}.html"),
+        "predict": tool("predict", saved, file),
+    }
+
+
+def through_app(task: str, file: Path) -> dict[str, float]:
+    with serve(MLLAB_STORE=str(file.parent)) as server, visitor() as page:
+
+        def answered(action: Callable) -> float:
+            action()
+            settle(page)
+            return page.evaluate("(changed - clicked) / 1000")
+
+        page.goto(f"{server.url}/{task}")
+        page.get_by_role("button", name="Upload").first.wait_for()
+        page.wait_for_timeout(3000)  # a person takes a moment to find the file
+        page.evaluate(NOTE_FINISH)
+        compare = page.get_by_role("button", name="Compare")
+        page.locator('input[type="file"]').first.set_input_files(file)
+        waits = {"upload": timed(compare.wait_for)}
+        settle(page)
+        compare.click()
+        score = page.locator(".st-key-board td").filter(has_text=".").filter(has_not_text="finished").first
+        waits["first scores"] = timed(lambda: score.wait_for(state="attached"))
+        waits["all"] = waits["first scores"] + timed(page.locator(".st-key-answer").wait_for)
+        settle(page)
+        for tab in page.locator('[class*="st-key-tabs"]').get_by_role("tab").all()[::-1]:
+            waits[tab.inner_text()] = answered(tab.click)
+        waits["again"] = answered(compare.click)
+        page.get_by_role("combobox", name="Rank by").click()
+        waits["rank by"] = answered(page.get_by_role("option").last.click)
+        waits["share"] = answered(page.get_by_role("button", name="Share").click)
+        return waits
+
+
+def show(name: str, waits: dict[str, float]) -> None:
+    print(f"{name}:", ", ".join(f"{what} {wait:.2f}" for what, wait in waits.items()), flush=True)
+
+
+def main() -> None:
+    doors = {"api": through_api, "cli": through_cli, "app": through_app}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["start", *doors])
+    parser.add_argument("--rows", default="1000,20000")
+    parser.add_argument("--tasks", default=",".join(TASKS))
+    args = parser.parse_args()
+    if "start" in args.parts:
+        show("start", start_up())
+    with tempfile.TemporaryDirectory() as folder:
+        for door in filter(doors.get, args.parts):
+            for task in args.tasks.split(","):
+                for rows in map(int, args.rows.split(",")):
+                    table(rows, task).to_csv(file := Path(folder, f"{task}{rows}.csv"), index=False)
+                    show(f"{door}, {task}, {rows:,} rows", doors[door](task, file))
+
+
+if __name__ == "__main__":
+    main()
