@@ -16,7 +16,7 @@ from benchmarks.density import large_table
 from tests.cluster_tables import CLUSTERED, SMOOTH
 
 SIZES = (200, 500, 1000)
-FIRST_SEED = 100  # the thresholds were set on smaller seeds
+FIRST_SEED = 200  # the thresholds were set on smaller seeds
 
 
 def by_silhouette(X: np.ndarray) -> np.ndarray:

@@ -103,7 +103,9 @@ class ClusteringResults(Results[ClusteringProblem]):
     def profile_chart(self, model: str | None = None) -> Chart:
         return charts.profile(self._portraits(model).contrasts(), self._name(model))
 
-    def maps_chart(self, models: Sequence[str] | None = None, layout: str | None = None) -> Chart:
+    def maps_chart(
+        self, models: Sequence[str] | None = None, layout: str | None = None, across: int = 3
+    ) -> Chart:
         """The same rows, coloured by each model's clusters. `layout` is one of `layouts`."""
         if (layout := layout or self.layouts[0]) not in self.layouts:
             raise InputError(f"There is no layout {layout!r}. Choose from: {', '.join(self.layouts)}.")
@@ -123,7 +125,12 @@ class ClusteringResults(Results[ClusteringProblem]):
             colours["Your labels"] = self.problem.labels.iloc[rows]
         subtitle += f" A sample of {len(rows):,} rows." * (len(rows) < len(self.problem.X))
         return side_by_side(
-            dict.fromkeys(colours, points), colours, rows + 1, "The clusters on a map", subtitle
+            dict.fromkeys(colours, points),
+            colours,
+            rows + 1,
+            "The clusters on a map",
+            subtitle,
+            columns=across,
         )
 
     @property

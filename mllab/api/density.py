@@ -78,6 +78,14 @@ class DensityResults(DensityCharts):
         return self._as_rows(joint.with_categories(numbers, rng))
 
     @property
+    def lifelike(self) -> list[str]:
+        """The models in the order in which to draw from them. Wide histograms mix unrelated cells."""
+        wide = len(self.problem.columns) > 2
+        kinds = {id: self.entry(id).model for id in self.finished}
+        sharp = "kde" if self.image_shape else None  # it stays nearest to real pictures
+        return sorted(kinds, key=lambda id: (kinds[id] != sharp, wide and kinds[id] == "histogram"))
+
+    @property
     def most_components(self) -> int:
         return min(len(self.problem.columns), len(self.problem.X) - 1)
 
@@ -137,7 +145,11 @@ class DensityResults(DensityCharts):
             raise InputError(
                 f"To draw pictures, give a height and width that multiply to {len(names):,} pixels."
             )
-        rows = self.sample(fitting.FIRST_DRAW) if rows is None else rows.head(60)
+        rows = (
+            self.sample(fitting.FIRST_DRAW, next(iter(self.lifelike), None))
+            if rows is None
+            else rows.head(60)
+        )
         real = self.table.frame[pixels].head(2000).apply(pd.to_numeric, errors="coerce")
         # A pixel that never changes has no density, and keeps its value.
         drawn = rows.reindex(columns=pixels).astype(float).fillna(real.median()).to_numpy()

@@ -97,7 +97,7 @@ def membership(
 
 def palette(frame: pd.DataFrame) -> Chart:
     """`frame` has colour and share."""
-    chart = alt.Chart(frame, title=title("The palette"), height=200).mark_bar(stroke=GREY, strokeWidth=0.5)
+    chart = alt.Chart(frame, title=title("The palette"), height=320).mark_bar(stroke=GREY, strokeWidth=0.5)
     return chart.encode(
         alt.X("colour:N", sort=None, title="Colour"),
         alt.Y("share:Q", title="Share of pixels", axis=alt.Axis(format="%")),

@@ -21,8 +21,8 @@ class Histogram(Density):
         self.start_ = np.maximum(X.min(axis=0), 2 * low - high) - 0.499 * self.steps_
         self.span_ = np.minimum(X.max(axis=0), 2 * high - low) - self.start_
         self.grids_ = [[0, 1]] if X.shape[1] == 2 else [[column] for column in range(X.shape[1])]
-        self.used_ = self.bins or self._search(X[:5000], units[:5000])
-        self.widths_ = self._widths(self.used_)
+        self.widths_ = self._widths(self.bins or self._search(X[:5000], units[:5000]))
+        self.used_ = self._count(self.widths_)
         self.shares_ = []
         for grid in self.grids_:
             ends = [np.arange(self.span_[c] // self.widths_[c] + 2) for c in grid]
@@ -32,6 +32,9 @@ class Histogram(Density):
     def _widths(self, bins: float) -> np.ndarray:
         """Whole steps, or some bins would hold one more rounded value than their neighbours."""
         return (self.span_ // (bins * self.steps_) + 1) * self.steps_
+
+    def _count(self, widths: np.ndarray) -> int:
+        return int((self.span_ // widths).max()) + 1
 
     def _cells(self, X: np.ndarray, widths: np.ndarray) -> np.ndarray:
         return np.floor((X - self.start_) / widths).clip(-1, MOST_BINS + 1)
@@ -55,7 +58,10 @@ class Histogram(Density):
                 total += self._backed(found - np.log(widths[grid]).sum(), X, grid)
             tried.append(int(bins))
             scores.append(float(total.mean()))
-        self.search_ = {"tried": list(tried), "Log-likelihood": scores}
+        self.search_ = {
+            "tried": [self._count(self._widths(bins)) for bins in tried],
+            "Log-likelihood": scores,
+        }
         return tried[np.argmax(scores)]
 
     def score_samples(self, X: np.ndarray) -> np.ndarray:

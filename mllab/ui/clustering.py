@@ -5,6 +5,7 @@ import streamlit as st
 from mllab.api.clustering import ClusteringResults
 from mllab.tasks.clustering.describing import cluster_name
 from mllab.ui.pictures import compressor
+from mllab.ui.reduction_maps import on_phone
 from mllab.ui.task_page import TaskPage
 from mllab.ui.text import bullets
 from mllab.ui.views import SCORES, View, download_table, draw, kept, list_rows, pick_model, pick_models
@@ -20,7 +21,7 @@ def _maps(results: ClusteringResults) -> None:
             layout = st.radio(
                 "Map", results.layouts, format_func=names.get, horizontal=True, **kept(results, "maps.layout")
             )
-    draw(results.maps_chart(models, layout))
+    draw(results.maps_chart(models, layout, 1 if on_phone() else 3))
 
 
 def _clusters(results: ClusteringResults) -> None:

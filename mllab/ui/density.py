@@ -89,7 +89,7 @@ def _outliers(results: DensityResults) -> None:
 def _new_rows(results: DensityResults) -> None:
     shape, pixels = None, len(results.problem.columns)
     with st.container(horizontal=True):
-        model = pick_model(results, "new.model")
+        model = pick_model(results, "new.model", results.lifelike)
         count = st.number_input(
             "How many", 1, 100_000, FIRST_DRAW, 10, width=150, **kept(results, "new.count")
         )

@@ -74,6 +74,8 @@ class Landscape:
             fall[a, b] = fall[b, a] = max(fall[a, b], along, min(along + 1, gain - 1))
             bells[a, b] = bells[b, a] = gain
         real = _weakest_route((fall >= SURE) | (bells >= LIKELY) | islands)
+        if not real[np.triu_indices(len(real), 1)].all():  # among arbitrary borders, some look likely by luck
+            real = _weakest_route((fall >= SURE) | islands)
         evidence = _weakest_route(np.maximum(fall, bells))
         strength = evidence**2 / (evidence**2 + SURE**2)
         # Strength only settles close calls: small clusters have less of it, and are no less real.
@@ -104,7 +106,9 @@ class Landscape:
         balls = (np.minimum(front, front.swapaxes(0, 1)) / (inside + FEWEST_MEMBERS)).clip(0.5, 2)
         smaller = np.minimum.outer(*[member.sum(axis=0)] * 2)
         islands = ((border == 0) & (inside >= 0.85 * (smaller[..., None] - 1))).any(axis=2)
-        return (_fall(inside, border) * np.sqrt(balls)).max(axis=2), islands & (smaller >= len(member) / 25)
+        luck = 0.5 * np.log2(max(len(member) / 300, 1))  # more rows, more places for a chance break
+        fall = ((_fall(inside, border) * np.sqrt(balls)).max(axis=2) - luck).clip(0)
+        return fall, islands & (smaller >= len(member) / 25)
 
 
 def _fall(inside: np.ndarray, border: np.ndarray) -> np.ndarray:

@@ -56,7 +56,7 @@ def _spectral(X: np.ndarray, seed: int, neighbours: int) -> Cutter:
     # Links fade with their length against each end's usual one, which weakens bridges of stray rows.
     usual = np.maximum(graph.max(axis=1).toarray().ravel(), 1e-150)
     ends = usual.repeat(np.diff(graph.indptr)) * usual[graph.indices]
-    graph.data = np.exp(-np.minimum(2 * graph.data**2 / ends, 8))
+    graph.data = np.exp(-np.minimum(6 * graph.data**2 / ends, 12))
     graph = (graph + graph.T) / 2
 
     @cache
@@ -123,7 +123,7 @@ MODELS = by_id(
         "Spectral",
         "Cuts the web of nearest neighbours, so it can follow rings and moons.",
         _spectral,
-        (Param("neighbours", "Neighbours", 12, 2, 200),),
+        (Param("neighbours", "Neighbours", 20, 2, 200),),
         cost=3,
         row_limit=SAMPLE,
     ),
