@@ -1,4 +1,4 @@
-"""A visitor who speaks Streamlit's own protocol, so that the load on the server is real but needs no browser."""
+"""A visitor who speaks Streamlit's own protocol: a real load on the server, with no browser."""
 
 import time
 import urllib.request
@@ -17,10 +17,11 @@ class Visitor:
         address = url.replace("http", "ws") + "/_stcore/stream"
         self._socket = connect(address, subprotocols=["streamlit"], max_size=None, proxy=None).__enter__()
         self._upload = self._refresh = None
+        self._script = ""
         self._run()
 
     def upload(self, content: bytes) -> None:
-        widget = self._element("file_uploader").id
+        widget = self._all("file_uploader")[0].id
         request = BackMsg()
         request.file_urls_request.MergeFrom(type(request.file_urls_request)(file_names=["table.csv"]))
         request.file_urls_request.session_id = self._session
@@ -40,15 +41,15 @@ class Visitor:
         self._run()
 
     def press(self, label: str) -> None:
-        buttons = [e.button for e in self._elements if e.WhichOneof("type") == "button"]
-        self._run(pressed=next(button.id for button in buttons if button.label == label))
+        self._run(pressed=next(button.id for button in self._all("button") if button.label == label))
 
     def leaderboard(self) -> pd.DataFrame:
         """Waits for the comparison to end, asking for news as often as a browser would."""
         while self._refresh:
             time.sleep(self._refresh.interval)
             self._run(fragment=self._refresh.fragment_id)
-        return pa.ipc.open_stream(self._element("dataframe").arrow_data.data).read_pandas()
+        frames = (pa.ipc.open_stream(shown.arrow_data.data).read_pandas() for shown in self._all("dataframe"))
+        return next(frame for frame in frames if "name" in frame)
 
     def compare(self, content: bytes) -> tuple[pd.DataFrame, float]:
         self.upload(content)
@@ -56,14 +57,11 @@ class Visitor:
         self.press("Compare")
         return self.leaderboard(), time.perf_counter() - start
 
-    def links(self) -> list[str]:
-        return [e.code.code_text for e in self._elements if e.WhichOneof("type") == "code"]
-
     def leave(self) -> None:
         self._socket.close()
 
-    def _element(self, kind: str):
-        return next(getattr(e, kind) for e in self._elements if e.WhichOneof("type") == kind)
+    def _all(self, kind: str) -> list:
+        return [getattr(element, kind) for element in self._elements if element.WhichOneof("type") == kind]
 
     def _receive(self) -> ForwardMsg:
         return ForwardMsg.FromString(self._socket.recv(300))
@@ -72,7 +70,7 @@ class Visitor:
         request = BackMsg()
         state = request.rerun_script
         state.page_name, state.fragment_id, state.is_auto_rerun = self._page, fragment, bool(fragment)
-        state.context_info.url = f"{self._url}/{self._page}"
+        state.page_script_hash = self._script
         if self._upload:
             files = state.widget_states.widgets.add(id=self._upload[0]).file_uploader_state_value
             files.uploaded_file_info.add(name="table.csv", file_id=self._upload[1].file_id)
@@ -85,6 +83,8 @@ class Visitor:
             match message.WhichOneof("type"):
                 case "new_session":
                     self._session = message.new_session.initialize.session_id
+                case "navigation":
+                    self._script = message.navigation.page_script_hash
                 case "delta":
                     self._elements.append(message.delta.new_element)
                 case "auto_rerun":

@@ -1,6 +1,6 @@
 """Many visitors on one server, and links on one that has just restarted.
 
-python -m benchmarks.visitors [memory] [together] [fairness] [visits] [links]
+python -m benchmarks.visitors [memory] [together] [visits] [fairness] [links]
 """
 
 import contextlib
@@ -68,14 +68,12 @@ def together(server) -> None:
     files = [table(200, seed, 2.0**seed) for seed in range(10)]
     with ThreadPoolExecutor(10) as threads:
         found = list(threads.map(lambda content: visit(server, content), files))
-    right = 0
+    right, slowest = 0, max(seconds for _, seconds in found)
     for content, (board, _) in zip(files, found, strict=True):
         alone = compare("regression", content, models=["baseline", "ridge"]).leaderboard
         seen = board.set_index("name")["rmse"]
         right += np.allclose(seen[alone["name"]], alone["rmse"]) and seen.notna().all()
-    print(
-        f"10 visitors at once: {right} got their own right results, the last in {max(t for _, t in found):.1f} s"
-    )
+    print(f"10 visitors at once: {right} got their own right results, the last in {slowest:.1f} s")
 
 
 def fairness(server) -> None:
@@ -97,7 +95,7 @@ def visits(server) -> None:
     """Each uploads a file and compares. Files recur, so that the time goes on visits and not on fitting."""
     sizes = []
     for number in range(100):
-        visit(server, table(1000, 20 + number % 3))
+        visit(server, table(1000, 10 + number % 2))
         sizes.append(megabytes(server))
     print(
         "Megabytes after 10, 25, 50, 75 and 100 visits:",
@@ -124,20 +122,17 @@ def links() -> None:
                 cold = seconds_to("is best", f"{server.url}/regression?share={token_of(kind)}")
                 time.sleep(4)
                 floor = seconds_to("does not work", f"{server.url}/regression?share=")
-            print(
-                f"Link, {kind}, just after a restart: {cold:.1f} s (aim: 2); an empty page takes {floor:.1f} s"
-            )
+            print(f"Link, {kind}, after a restart: {cold:.1f} s (aim: 2); an empty page takes {floor:.1f} s")
 
 
 if __name__ == "__main__":
     loads = [
-        part for part in (memory, together, fairness, visits) if part.__name__ in sys.argv or not sys.argv[1:]
+        part for part in (memory, together, visits, fairness) if part.__name__ in sys.argv or not sys.argv[1:]
     ]
     if "links" in sys.argv or not sys.argv[1:]:
         links()
     if loads:
-        # Closed sessions are kept for two minutes by default, which is longer than this benchmark can wait.
-        with serve(**SETTINGS, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="15") as running:
+        with serve(**SETTINGS) as running:
             visit(running, table(100, 99))
             for part in loads:
                 part(running)

@@ -1,4 +1,4 @@
-"""`python -m mllab.health` fails unless the app on this computer answers. It is the container's health check."""
+"""`python -m mllab.health` fails unless the app on this computer answers. It is Docker's health check."""
 
 import os
 import sys

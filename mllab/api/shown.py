@@ -16,6 +16,8 @@ from mllab.store.parts import Files, from_parquet, to_json, to_parquet
 if TYPE_CHECKING:
     from mllab.api.results import Results
 
+FRAMES = ("leaderboard", "brief")
+
 
 @dataclass(frozen=True)
 class OpenView:
@@ -39,7 +41,7 @@ class Shown:
     tabs: dict[str, list[dict[str, Any]]]  # Vega-Lite charts by heading, the sharer's open tab first
     rank_by: str
     metrics: list[list[Any]]
-    brief: list[str]
+    brief: pd.DataFrame
     leaderboard: pd.DataFrame
 
     @property
@@ -51,15 +53,17 @@ class Shown:
         return SimpleNamespace(rank_by=self.rank_by)
 
     def brief_leaderboard(self) -> pd.DataFrame:
-        return self.leaderboard[self.brief]
+        return self.brief
 
     def files(self) -> Files:
-        fields = {name: value for name, value in vars(self).items() if name != "leaderboard"}
-        return {"shown.json": to_json(fields), "leaderboard.parquet": to_parquet(self.leaderboard)}
+        fields = {name: value for name, value in vars(self).items() if name not in FRAMES}
+        frames = {f"{name}.parquet": to_parquet(getattr(self, name)) for name in FRAMES}
+        return {"shown.json": to_json(fields), **frames}
 
 
 def read_shown(files: Mapping[str, bytes]) -> Shown:
-    return Shown(**json.loads(files["shown.json"]), leaderboard=from_parquet(files["leaderboard.parquet"]))
+    frames = {name: from_parquet(files[f"{name}.parquet"]) for name in FRAMES}
+    return Shown(**json.loads(files["shown.json"]), **frames)
 
 
 def shown(results: "Results[Any]", view: OpenView, rows: bool) -> Shown:
@@ -82,7 +86,7 @@ def shown(results: "Results[Any]", view: OpenView, rows: bool) -> Shown:
         tabs={title: [vega_lite(chart) for chart in charts] for title, charts in tabs.items()},
         rank_by=str(results.study.rank_by),
         metrics=[[m.id, m.label, m.about, m.higher_is_better] for m in results.task.metrics.values()],
-        brief=list(results.brief_leaderboard().columns),
+        brief=results.brief_leaderboard(),
         leaderboard=results.leaderboard,
     )
     return whole if rows else replace(whole, notes=_without_cells(results))

@@ -170,19 +170,19 @@ class LocalExecutor:
         """Start or resume one job, if one may run now."""
         for owner in sorted(self._waiting, key=self._used.__getitem__):
             ticket = self._waiting[owner][0]
-            full = len(self._running) >= self.cores
+            full = len(self._running) + len(self._starting) >= self.cores  # starting takes a core too
             hog = self._hog(owner) if full else None
             if full and not hog:
                 return False
             if not ticket.worker and not self._idle:
                 wanted = len(self._starting) < len(self._waiting[owner]) and not self._start_failed
                 if hog and wanted and len(self._workers) < self._most_workers:
+                    self._pause(hog)
                     self._starting.append(WorkerProcess(self._hear))
+                    return True
                 continue
-            if hog and hog.worker:
-                hog.worker.pause()
-                self._running.remove(hog)
-                self._waiting.setdefault(hog.job.owner, deque()).appendleft(hog)
+            if hog:
+                self._pause(hog)
             self._begin(ticket)
             return True
         return False
@@ -192,6 +192,12 @@ class LocalExecutor:
         ahead = self._used[rival] + HEAD_START
         hogs = [t for t in self._running if t.seconds > 4 * TICK and self._used[t.job.owner] > ahead]
         return max(hogs, key=lambda ticket: self._used[ticket.job.owner], default=None)
+
+    def _pause(self, ticket: _Ticket) -> None:
+        assert ticket.worker
+        ticket.worker.pause()
+        self._running.remove(ticket)
+        self._waiting.setdefault(ticket.job.owner, deque()).appendleft(ticket)
 
     def _begin(self, ticket: _Ticket) -> None:
         self._unqueue(ticket)

@@ -6,6 +6,7 @@ Streamlit serves pages/ by itself, so a deep link works on a server that nobody 
 import streamlit as st
 
 from mllab.home import APP_HOME
+from mllab.ui.departed import forget_departed
 from mllab.ui.guard import guarded
 from mllab.ui.loading import load, start_sweeping, warm_up
 
@@ -37,6 +38,7 @@ def show(id: str) -> None:
         for other, (label, icon) in PAGES.items():
             st.page_link(page(other), label=label, icon=icon)
     with guarded():
+        forget_departed()
         if not _signed_in():
             return
         if not load("mllab.ui.visit").follow_link(id):

@@ -147,7 +147,8 @@ try:
     store.save("huge", {"a": bytes(100_000), "b": bytes(300_000)}, 1)
 except InputError as error:
     store.save("next", {"a": bytes(200_000)}, 1)
-    print(json.dumps([str(error), store.open(token_of("first"))["a"].decode(), len(os.listdir(store.folder))]))"""
+    first = store.open(token_of("first"))["a"].decode()
+    print(json.dumps([str(error), first, len(os.listdir(store.folder))]))"""
     command = [*private, f'{mount} && exec "$0" -c "$1"', sys.executable, script]
     done = subprocess.run(command, env={**os.environ, "MLLAB_STORE": str(tmp_path)}, capture_output=True)
     assert json.loads(done.stdout) == [shares.FULL, "1", 2]

@@ -66,13 +66,13 @@ def test_results_only_holds_no_cell_even_with_a_chart_of_rows_open(task):
     with noting_charts(results) as drawn:
         results.charts()
     files = sharing.pack(results, OpenView("Everything", {}, drawn), with_data=False)
-    assert set(files) == {"shown.json", "leaderboard.parquet"}
+    assert set(files) == {"shown.json", "leaderboard.parquet", "brief.parquet"}
     text = files["shown.json"].decode() + from_parquet(files["leaderboard.parquet"]).to_csv()
     assert any("SECRET" in note for note in results.notes) and "SECRET" not in text
     assert not [cell for cell in houses().select_dtypes("number").to_numpy().ravel() if str(cell) in text]
     seen = read_shown(files)
     assert seen.answer == results.answer and len(seen.tabs["Everything"]) == len(results.charts(rows=False))
-    pd.testing.assert_frame_equal(seen.leaderboard, results.leaderboard)
+    pd.testing.assert_frame_equal(seen.brief_leaderboard(), results.brief_leaderboard())
 
 
 def test_the_open_tab_comes_first_with_the_sharers_choices():
