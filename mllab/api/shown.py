@@ -37,6 +37,7 @@ class Shown:
     table: str  # its name
     size: str
     answer: str
+    warnings: list[str]
     notes: list[str]
     tabs: dict[str, list[dict[str, Any]]]  # Vega-Lite charts by heading, the sharer's open tab first
     rank_by: str
@@ -74,7 +75,8 @@ def shown(results: "Results[Any]", view: OpenView, rows: bool) -> Shown:
     tabs = {view.title: list(on_view.values())} if on_view else {}
     for name, chart in results.charts(rows).items():
         if name not in on_view:
-            tabs.setdefault(name.replace("_", " ").capitalize().replace("Roc", "ROC"), []).append(chart)
+            heading = name.upper() if len(name) <= 3 else name.replace("_", " ").capitalize()  # ROC, BIC
+            tabs.setdefault(heading, []).append(chart)
     frame = results.table.frame
     whole = Shown(
         page=results.task.id,
@@ -82,6 +84,7 @@ def shown(results: "Results[Any]", view: OpenView, rows: bool) -> Shown:
         table=results.table.name,
         size=f"{counted(len(frame), 'row')}, {counted(frame.shape[1], 'column')}",
         answer=results.answer,
+        warnings=[leak.note for leak in getattr(results.problem, "leaks", [])],
         notes=results.notes,
         tabs={title: [vega_lite(chart) for chart in charts] for title, charts in tabs.items()},
         rank_by=str(results.study.rank_by),

@@ -34,4 +34,4 @@ def _close(runtime: Runtime, ids: list[str]) -> None:
     for id in ids:
         if not runtime.is_active_session(id):  # it may just have come back
             runtime.close_session(id)
-    gc.collect()  # a session is full of cycles, and Python would get round to them only dozens of visits later
+    gc.collect()  # a session is full of cycles, which Python would free only dozens of visits later

@@ -27,6 +27,7 @@ class Desk:
     start: bool = False  # compare without waiting for the button
     comparison: "Comparison | None" = None
     linked: bool = False  # opened from a link, so the answer comes before the form
+    restored: list[str] = field(default_factory=list)  # the view widgets that the link has set
     charts: dict[str, Any] = field(default_factory=dict)  # those in the open tab, by name, for sharing
 
 

@@ -153,4 +153,16 @@ class TaskPage:
                 st.session_state[key] = view.title
                 with tab, guarded(gently=True), st.spinner("Working it out"), noting_charts(results) as drawn:
                     desk.charts = drawn
-                    view.draw(results)
+                    _draw_view(view, results, desk)
+
+
+def _draw_view(view: View, results: Any, desk: Desk) -> None:
+    try:
+        view.draw(results)
+    except Exception as error:
+        if isinstance(error, InputError) or not desk.restored:
+            raise
+        # A link that was altered, or is from another release, may set a widget to something impossible.
+        while desk.restored:
+            st.session_state.pop(desk.restored.pop(), None)
+        st.rerun()

@@ -18,7 +18,7 @@ from mllab.store.shares import Share
 from mllab.ui import board, manage, session
 from mllab.ui.loading import load
 from mllab.ui.session import Desk
-from mllab.ui.text import bullets, code
+from mllab.ui.text import bullets, code, literal
 
 QUICK_BYTES = 300_000  # a table up to this size is made live before a first drawing would be seen
 
@@ -95,9 +95,10 @@ def _adopt(link: str, comparison: Any, view: dict[str, Any], sample: str | None 
     """Make it this visitor's own, on the ordinary page."""
     study, table = comparison.study, comparison.table
     workspace = session.open_table(table, table.name, sample)
-    workspace.desks[study.task] = Desk(study.choices(), comparison=comparison, linked=True)
     prefix = load("mllab.ui.views").view_prefix(comparison.results())
-    st.session_state.update({prefix + name: value for name, value in view.items()})
+    state = {prefix + name: value for name, value in view.items()}
+    st.session_state.update(state)
+    workspace.desks[study.task] = Desk(study.choices(), comparison=comparison, linked=True, restored=[*state])
     st.session_state["link"] = link, weakref.ref(comparison)
     load(f"mllab.ui.{study.task}")
     st.rerun()
@@ -117,6 +118,8 @@ def _draw(seen: Shown, caption: str, first_tab_only: bool = False) -> None:
     st.title(seen.title, anchor=False)
     st.caption(f"{code(seen.table)} {seen.size}. {caption}")
     board.answer(seen.answer)
+    if seen.warnings:
+        st.warning(literal(" ".join(seen.warnings)), icon=":material/warning:")
     board.leaderboard(seen, "shown")
     show_notes(seen.notes)
     titles = list(seen.tabs)[: 1 if first_tab_only else None]

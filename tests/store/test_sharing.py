@@ -17,13 +17,14 @@ from mllab.api.comparison import compare
 from mllab.api.links import SampleStudy, read_link, write_link
 from mllab.api.shown import OpenView, noting_charts, read_shown
 from mllab.core.study import TASKS
-from mllab.core.trial import Outcome
+from mllab.core.trial import Outcome, Trial
 from mllab.engine import run
 from mllab.engine.job import CANCELLED
 from mllab.store import shares
 from mllab.store.parts import from_parquet
 from mllab.store.shares import Store
 from mllab.tasks import folds
+from mllab.tasks.supervised import fitting
 from tests.store.tables import STUDIES, houses, houses_csv
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -75,6 +76,12 @@ def test_results_only_holds_no_cell_even_with_a_chart_of_rows_open(task):
     pd.testing.assert_frame_equal(seen.brief_leaderboard(), results.brief_leaderboard())
 
 
+def test_a_suspected_leak_is_not_lost_in_results_only():
+    leaky = houses().assign(double=lambda frame: 2 * frame["price"])
+    results = compare("regression", leaky, target="price", models=["ridge"])
+    assert "“double”" in read_shown(sharing.pack(results, NO_VIEW, with_data=False)).warnings[0]
+
+
 def test_the_open_tab_comes_first_with_the_sharers_choices():
     results = results_of("classification")
     with noting_charts(results) as drawn:
@@ -84,6 +91,15 @@ def test_the_open_tab_comes_first_with_the_sharers_choices():
     assert title == "Confusion" and results.labels[results.finished[-1]] in spec["title"]["subtitle"]
     assert sum(row["rows"] for row in spec["datasets"]["rows-0"]) == len(results.problem.y)
     assert "Scores" in dict(others)
+
+
+def test_what_a_tab_worked_out_is_shared_too(monkeypatch):
+    results = results_of("regression")
+    trials = [Trial(fitting.score, results.entry("ridge"), {"fold": 0, "share": 0.5})]
+    (values,) = results.compute(trials)
+    files = sharing.pack(results, NO_VIEW, with_data=True)
+    forbid_fitting(monkeypatch)
+    assert reopened(files).compute(trials)[0]["test"].tolist() == values["test"].tolist()
 
 
 def test_failed_and_cancelled_models_come_back_as_they_were(monkeypatch):
@@ -110,7 +126,8 @@ def test_after_a_change_in_mllab_a_share_falls_back_on_what_was_shown(change, mo
     results = results_of("regression")
     files = sharing.pack(results, NO_VIEW, with_data=True)
     if change == "catalogue":
-        monkeypatch.delitem(results.task.models, "ridge")
+        rest = {id: model for id, model in results.task.models.items() if id != "ridge"}
+        monkeypatch.setattr(type(results.task), "models", rest)
     elif change == "folds":
         make = folds.make_folds
         monkeypatch.setattr(

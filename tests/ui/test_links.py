@@ -89,6 +89,12 @@ def test_a_share_of_the_first_format_opens(server, store, page):
     assert open_view(page) == "Scores"
 
 
+def test_a_view_that_cannot_be_restored_starts_afresh(server, store, page):
+    _, token = stored(store, "density", **{"tab": "Shape", "shape.columns": [1, 2, 3]})
+    follow(page, f"{server.url}/density?share={token}", live=True)
+    assert open_view(page) == "Shape"
+
+
 def test_a_bad_link_gets_a_plain_message(server, store, page):
     store.save(key := new_key(), {}, days=-1)
     messages = {f"share={token_of(key)}": "expired", "share=": "not copied whole", "study=1.eNr": "cut off"}
