@@ -58,7 +58,7 @@ def visitor():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         page = browser.new_page(viewport={"width": 1280, "height": 1800})
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(120_000)
         yield page
 
 
@@ -69,7 +69,7 @@ def start_up() -> dict[str, float]:
             start = time.perf_counter()
             with serve() as server:
                 page.goto(f"{server.url}/{path}")
-                page.get_by_role("button", name="Upload").wait_for()
+                page.get_by_test_id("stFileUploaderDropzone").first.wait_for()
                 waits[f"cold start to /{path}"] = time.perf_counter() - start
     return waits
 
@@ -119,7 +119,7 @@ def through_app(task: str, file: Path) -> dict[str, float]:
             return page.evaluate("(changed - clicked) / 1000")
 
         page.goto(f"{server.url}/{task}")
-        page.get_by_role("button", name="Upload").first.wait_for()
+        page.get_by_test_id("stFileUploaderDropzone").first.wait_for()
         page.wait_for_timeout(3000)  # a person takes a moment to find the file
         page.evaluate(NOTE_FINISH)
         compare = page.get_by_role("button", name="Compare")

@@ -8,7 +8,6 @@ import pandas as pd
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from mllab.api.comparison import compare
 from mllab.api.regions import regions_chart
 from mllab.api.supervised import SupervisedResults
 from mllab.charts import classes
@@ -149,35 +148,3 @@ class ClassificationResults(SupervisedResults):
 
     def _wrongness(self, output: np.ndarray) -> np.ndarray:
         return 1 - output[np.arange(len(output)), self.scores.truth]
-
-
-def compare_classifiers(
-    data: Any,
-    target: Any = None,
-    *,
-    features: Sequence[Any] | None = None,
-    models: Sequence[Any] | None = None,
-    scaling: str = "standard",
-    rank_by: str | None = None,
-    seed: int = 0,
-    folds: int = 5,
-    group: Any = None,
-    time: Any = None,
-    **more: Any,
-) -> ClassificationResults:
-    """Score models that predict the label `target`, on the same held-out rows.
-
-    The arguments are those of `compare_regressors`, and `more` also takes the `positive` class.
-    """
-    columns = {"target": target, "features": features, "group": group, "time": time}
-    return compare(
-        "classification",
-        data,
-        models=models,
-        scaling=scaling,
-        rank_by=rank_by,
-        seed=seed,
-        folds=folds,
-        **columns,
-        **more,
-    )

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from mllab.api.comparison import compare
 from mllab.api.results import Results
 from mllab.charts import clusters as charts
 from mllab.charts.maps import side_by_side
@@ -218,24 +217,3 @@ class ClusteringResults(Results[ClusteringProblem]):
 
     def _name(self, model: str | None) -> str:
         return self.labels[self.entry(model).id]
-
-
-def compare_clusterings(
-    data: Any,
-    *,
-    k: int | None = None,
-    labels: Any = None,
-    features: Sequence[Any] | None = None,
-    models: Sequence[Any] | None = None,
-    scaling: str = "standard",
-    rank_by: str | None = None,
-    seed: int = 0,
-    **more: Any,
-) -> ClusteringResults:
-    """Rank ways of grouping the rows. With no `k`, each model chooses its own.
-
-    `labels` is a column to score against, never a feature. `more` takes `embedding` ("pca" or "tsne"),
-    `components`, `time_limit` and `progress`.
-    """
-    shared = {"features": features, "models": models, "scaling": scaling, "rank_by": rank_by, "seed": seed}
-    return compare("clustering", data, **{"target": labels, "k": k, **shared, **more})

@@ -9,7 +9,6 @@ from mllab.core.catalogue import Param
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Outcome, overall
-from mllab.engine.executors import executor
 from mllab.engine.run import Run
 from mllab.tables import read_table
 from mllab.tasks.registry import task_named
@@ -71,6 +70,5 @@ def compare(
     **choices: Any,
 ) -> Any:
     """Read, design, run and wait. `choices` are those of `Task.design`."""
-    executor()
     table = read_table(data)
     return Comparison(table, task_named(task).design(table, **choices), time_limit).wait(progress)

@@ -1,6 +1,6 @@
 """Comparing densities."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from mllab.api.comparison import compare
 from mllab.api.density_charts import DensityCharts
 from mllab.charts.images import image_grid
 from mllab.charts.style import Chart
@@ -155,24 +154,3 @@ class DensityResults(DensityCharts):
         drawn = rows.reindex(columns=pixels).astype(float).fillna(real.median()).to_numpy()
         limits = float(real.min().min()), float(real.max().max())
         return image_grid(drawn, shape, "New rows as pictures", "Drawn from the model", limits=limits)
-
-
-def compare_densities(
-    data: Any,
-    *,
-    features: Sequence[Any] | None = None,
-    models: Sequence[Any] | None = None,
-    scaling: str = "standard",
-    rank_by: str | None = None,
-    seed: int = 0,
-    folds: int = 5,
-    labels: Any = None,
-    **more: Any,
-) -> DensityResults:
-    """Rank density models by the log-likelihood of held-out rows, in the data's own units.
-
-    `labels` is a category to split the charts by, never a feature. `more` takes `group`, `time`,
-    `split`, `holdout`, `time_limit` and `progress`.
-    """
-    shared = {"features": features, "models": models, "scaling": scaling, "rank_by": rank_by, "seed": seed}
-    return compare("density", data, **{"target": labels, "folds": folds, **shared, **more})

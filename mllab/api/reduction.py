@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from mllab.api.comparison import compare
 from mllab.api.contrast import contrast
 from mllab.api.pixels import PictureResults
 from mllab.charts.maps import CHANCE_TO_PERFECT, brushed, side_by_side
@@ -195,23 +194,3 @@ class ReductionResults(PictureResults):
         trials = self.task.plan(problem, study)
         found = zip(trials, self.compute(trials, problem), strict=True)
         return type(self)(table, study, problem, {t.entry.id: [Outcome("ok", values=v)] for t, v in found})
-
-
-def compare_embeddings(
-    data: Any,
-    labels: Any = None,
-    *,
-    features: Sequence[Any] | None = None,
-    models: Sequence[Any] | None = None,
-    scaling: str = "standard",
-    rank_by: str | None = None,
-    seed: int = 0,
-    **more: Any,
-) -> ReductionResults:
-    """Map the rows in two dimensions in several ways, and score how faithful each map is.
-
-    `data` is a path, a DataFrame or a table. The column `labels` colours the maps and is never a feature.
-    Each of `models` is an id or (id, parameters). `more` takes `neighbours`, `time_limit` and `progress`.
-    """
-    choices = {"target": labels, "features": features, "models": models, "rank_by": rank_by, **more}
-    return compare("reduction", data, scaling=scaling, seed=seed, **choices)

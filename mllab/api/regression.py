@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mllab.api.comparison import compare
 from mllab.api.supervised import SupervisedResults
 from mllab.charts import errors, insight
 from mllab.charts.style import MOST_POINTS, Chart, thinned, title
@@ -110,36 +109,3 @@ class RegressionResults(SupervisedResults):
 
     def _row_errors(self, output: np.ndarray) -> np.ndarray:
         return np.abs(self.scores.truth - output)
-
-
-def compare_regressors(
-    data: Any,
-    target: Any = None,
-    *,
-    features: Sequence[Any] | None = None,
-    models: Sequence[Any] | None = None,
-    scaling: str = "standard",
-    rank_by: str | None = None,
-    seed: int = 0,
-    folds: int = 5,
-    group: Any = None,
-    time: Any = None,
-    **more: Any,
-) -> RegressionResults:
-    """Score models that predict the number `target`, on the same held-out rows.
-
-    `data` is a path, a DataFrame or a table. Each of `models` is an id, (id, parameters) or a
-    scikit-learn estimator. `more` takes `split`, `holdout`, `time_limit` and `progress`.
-    """
-    columns = {"target": target, "features": features, "group": group, "time": time}
-    return compare(
-        "regression",
-        data,
-        models=models,
-        scaling=scaling,
-        rank_by=rank_by,
-        seed=seed,
-        folds=folds,
-        **columns,
-        **more,
-    )

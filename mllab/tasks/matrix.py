@@ -32,7 +32,7 @@ class MatrixProblem(Problem):
     labels: pd.Series | None  # the study's target for these rows; it may have gaps
 
 
-def pose_matrix(table: Table, study: Study, key: str) -> MatrixProblem:
+def pose_matrix(table: Table, study: Study, key: str, stand_in: str = "The column's mean") -> MatrixProblem:
     """Every row is used: a missing number becomes its column's mean, and a missing category a level."""
     frame = table.frame[list(study.features)]
     if len(frame) < FEWEST_ROWS:
@@ -48,7 +48,7 @@ def pose_matrix(table: Table, study: Study, key: str) -> MatrixProblem:
     gaps = frame[encoder.numbers + encoder.dates].isna().sum()
     if gaps.any():
         cells, names = counted(int(gaps.sum()), "missing cell"), listed(list(gaps.index[gaps > 0]))
-        notes.append(f"The column's mean stands in for {cells} of {names}.")
+        notes.append(f"{stand_in} stands in for {cells} of {names}.")
     if empty := int(frame.isna().all(axis=1).sum()):
         notes.append(f"No chosen column has a value in {counted(empty, 'row')}, placed as an average row.")
     if encoder.levels:

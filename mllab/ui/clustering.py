@@ -5,10 +5,19 @@ import streamlit as st
 from mllab.api.clustering import ClusteringResults
 from mllab.tasks.clustering.describing import cluster_name
 from mllab.ui.pictures import compressor
-from mllab.ui.reduction_maps import on_phone
 from mllab.ui.task_page import TaskPage
 from mllab.ui.text import bullets
-from mllab.ui.views import SCORES, View, download_table, draw, kept, list_rows, pick_model, pick_models
+from mllab.ui.views import (
+    SCORES,
+    View,
+    download_table,
+    draw,
+    kept,
+    list_rows,
+    on_phone,
+    pick_model,
+    pick_models,
+)
 
 MOST_DESCRIBED = 40
 

@@ -36,6 +36,7 @@ def _export(results: Any) -> None:
             # Fitted here, where a model that cannot be saved can say why.
             predictor = results.predictor(model, **options)
             download("Saved model", lambda: model_file.dump(predictor), "model.mllab")
+    st.caption("A saved model can hold rows of the table, and the report's scatter plots do.")
     decides = f" It decides at the threshold {options['threshold']:g}." if options else ""
     st.caption(
         f"Use a saved model with `mllab predict model.mllab new.csv`, or `mllab.load` in Python.{decides}"

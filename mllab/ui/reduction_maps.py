@@ -16,17 +16,13 @@ from mllab.core.trial import fingerprint
 from mllab.core.wording import counted
 from mllab.tasks.reduction.methods import SWEPT
 from mllab.ui.text import literal
-from mllab.ui.views import download_table, draw, kept, list_rows
+from mllab.ui.views import download_table, draw, kept, list_rows, on_phone
 
 SWEPT_VALUES = (2, 5, 10, 12, 15, 20, 30, 40, 50, 100, 200)
 HINT = (
     "**Drag a box** round some points to find them on every map, and to see what sets them apart.  \n"
     ":small[:gray[Hover for a row. Ctrl and scroll to zoom, Shift and drag to move, double-click to reset.]]"
 )
-
-
-def on_phone() -> bool:
-    return "Mobi" in st.context.headers.get("User-Agent", "")
 
 
 def pictures_across() -> int:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import altair as alt
 import pandas as pd
 import streamlit as st
 
@@ -41,11 +42,15 @@ def pick_models(results: Any, name: str, count: int = 3) -> list[str]:
     return st.multiselect("Models", ids, ids[:count], results.labels.get, **kept(results, name))
 
 
+def on_phone() -> bool:
+    return "Mobi" in st.context.headers.get("User-Agent", "")
+
+
 def draw(chart: Chart, **options: Any) -> Any:
     """Panels keep their own size; any other chart fills the width."""
-    fixed = any(hasattr(chart, part) for part in ("facet", "hconcat", "concat")) and not hasattr(
-        chart, "encoding"
-    )
+    fixed = isinstance(chart, alt.FacetChart | alt.HConcatChart | alt.ConcatChart)
+    if isinstance(chart, alt.FacetChart) and isinstance(chart.facet, alt.Facet) and on_phone():
+        chart = chart.properties(columns=1)
     return st.altair_chart(chart, width="content" if fixed else "stretch", **options)
 
 

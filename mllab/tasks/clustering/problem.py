@@ -99,11 +99,10 @@ class ClusteringProblem(MatrixProblem):
 
 
 def pose_clustering(table: Table, study: Study, key: str) -> ClusteringProblem:
-    problem = ClusteringProblem(**vars(pose_matrix(table, study, key)))
+    problem = ClusteringProblem(**vars(pose_matrix(table, study, key, "The most similar row's value")))
     encoder, steps = problem.encoder, problem.preparer
     if not table.frame[encoder.numbers + encoder.dates].isna().any(axis=None):
         return problem
     steps.set_params(**{"numbers" if study.scaling == "none" else "numbers__simpleimputer": DonorImputer()})
     X = np.ascontiguousarray(steps.fit_transform(encoder.transform(table.frame)), dtype=float)
-    notes = [note.replace("The column's mean", "The most similar row's value") for note in problem.notes]
-    return replace(problem, X=X, notes=notes)
+    return replace(problem, X=X)

@@ -101,7 +101,9 @@ class Clustering(Task[ClusteringProblem]):
             cut = f"{best['name']} can still cut it into {best['clusters']:.0f} segments"
             return f"{NO_CLUSTERS} {cut}, but their borders are arbitrary."
         metric = self.metrics[str(study.rank_by)]
-        sentences = [f"{best['name']} is best, with {clusters}: {metric.label} {figure(best[metric.id])}."]
+        sentences = [
+            f"{best['name']} is best, with {clusters}: {metric.in_a_sentence} {figure(best[metric.id])}."
+        ]
         if not real:
             sentences.append(
                 "No clear gap parts them: at this k there are no clusters, only segments of one cloud."
