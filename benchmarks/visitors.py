@@ -45,22 +45,23 @@ def visit(server, content: bytes) -> tuple[pd.DataFrame, float]:
         visitor.leave()
 
 
-def megabytes(server) -> float:
-    """Resident memory of the server and its workers, with shared libraries counted in each."""
+def megabytes(server, kind: str = "rss") -> float:
+    """Of the server and its workers. "rss" counts a shared library in each, and "pss" once."""
     total, parent = 0, psutil.Process(server.pid)
     for process in (parent, *parent.children(recursive=True)):
         with contextlib.suppress(psutil.Error):
-            total += process.memory_info().rss
+            total += getattr(process.memory_info() if kind == "rss" else process.memory_full_info(), kind)
     return total / 1e6
 
 
 def memory(server) -> None:
     with ThreadPoolExecutor() as threads:
-        done, peak = threads.submit(visit, server, table(20_000, 0)), 0.0
+        done, peak = threads.submit(visit, server, table(20_000, 0)), np.zeros(2)
         while not done.done():
-            peak = max(peak, megabytes(server))
+            peak = np.maximum(peak, [megabytes(server, "pss"), megabytes(server)])
             time.sleep(0.1)
-    print(f"20,000 rows: {done.result()[1]:.1f} s, at most {peak:.0f} MB in all (aim: under 1,000)")
+    done.result()
+    print(f"20,000 rows: at most {peak[0]:.0f} MB in all (aim: 1,000); resident sizes sum to {peak[1]:.0f}")
 
 
 def together(server) -> None:

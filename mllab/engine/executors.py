@@ -28,6 +28,12 @@ def executor() -> Executor:
         return _started[key]
 
 
+def expect(owner: str) -> None:
+    """Tell the local pool, if there is one yet, that a visitor has arrived."""
+    if isinstance(pool := _started.get((os.getpid(), "")), LocalExecutor):
+        pool.expect(owner)
+
+
 def close_all() -> None:
     for key in [key for key in _started if key[0] == os.getpid()]:
         _started.pop(key).close()

@@ -67,6 +67,13 @@ class LocalExecutor:
             if future in self._tickets:
                 self._abort(self._tickets[future], CANCELLED)
 
+    def expect(self, owner: str) -> None:
+        """Someone may soon submit. If a fit would then have to make way, start the spares now."""
+        with self._lock:
+            if self._hog(owner) and not self._start_failed:
+                missing = self._most_workers - len(self._workers)
+                self._starting += [WorkerProcess(self._hear) for _ in range(missing)]
+
     def close(self) -> None:
         with self._lock:
             self.closed = True

@@ -25,7 +25,7 @@ def guarded(gently: bool = False) -> Iterator[None]:
         session,
         present=lambda: not Runtime.exists() or Runtime.instance().is_active_session(session),
         # Touching the state lets Streamlit break in, so a click is answered while a view computes.
-        while_waiting=lambda: st.session_state.get("table"),  # type: ignore[arg-type]
+        while_waiting=lambda: st.session_state.get("table"),
     )
     token = current_visitor.set(visitor)
     try:

@@ -23,8 +23,8 @@ from mllab.ui.views import view_prefix
 
 CONTENTS = {False: "Results only", True: "Results with the data"}
 SEEN = {
-    False: "the answer, scores and summary charts, and the names of the file, its columns and their categories, "
-    "but no rows of the table, and no chart that draws them",
+    False: "the answer, scores and summary charts, and the names of the file, its columns and their "
+    "categories, but no rows of the table, and no chart that draws them",
     True: "the results and **every row and column of the table**, and to download, rerun and change their "
     "own copy",
 }

@@ -5,6 +5,8 @@ Streamlit serves pages/ by itself, so a deep link works on a server that nobody 
 
 import streamlit as st
 
+from mllab.engine.executors import expect
+from mllab.engine.visitor import current_visitor
 from mllab.home import APP_HOME
 from mllab.ui.departed import forget_departed
 from mllab.ui.guard import guarded
@@ -42,6 +44,7 @@ def show(id: str) -> None:
         if not _signed_in():
             return
         if not load("mllab.ui.visit").follow_link(id):
+            expect(current_visitor.get().id)
             load(f"mllab.ui.{id}").show()
             warm_up()
         start_sweeping()

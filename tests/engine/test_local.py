@@ -33,6 +33,20 @@ def test_a_huge_job_is_paused_for_a_small_one_and_loses_nothing(pool, tmp_path, 
     assert len(pids(tmp_path, "huge")) == 3
 
 
+def test_spares_start_for_a_newcomer_but_not_for_the_owner_of_the_long_fit(pool, tmp_path, monkeypatch):
+    monkeypatch.setattr(local, "HEAD_START", 0.2)
+    before = set(psutil.Process().children())
+    executor = pool(cores=1, spares=1)
+    submit(executor, "huge", trial(held, "huge", tmp_path))
+
+    def workers_after(owner):
+        executor.expect(owner)
+        return len(set(psutil.Process().children()) - before)
+
+    wait_until(lambda: executor._hog("small"))
+    assert [workers_after(owner) for owner in ("huge", "small", "small")] == [1, 2, 2]
+
+
 def test_a_run_that_waits_for_a_core_has_nothing_active(pool, tmp_path):
     pool(cores=1)
     first = Run(new_problem(), [trial(held, "first", tmp_path)])
