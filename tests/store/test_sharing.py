@@ -17,17 +17,17 @@ from mllab.api.comparison import compare
 from mllab.api.links import SampleStudy, read_link, write_link
 from mllab.api.shown import OpenView, noting_charts, read_shown
 from mllab.core.study import TASKS
-from mllab.core.trial import Outcome, Trial
+from mllab.core.trial import Outcome
 from mllab.engine import run
 from mllab.engine.job import CANCELLED
 from mllab.store import shares
 from mllab.store.parts import from_parquet
 from mllab.store.shares import Store
 from mllab.tasks import folds
-from mllab.tasks.supervised import fitting
 from tests.store.tables import STUDIES, houses, houses_csv
 
 FIXTURES = Path(__file__).parent / "fixtures"
+OTHER_STUDY = {"target": "price", "models": ["linear"]}
 NO_VIEW = OpenView("Scores", {}, {})
 
 
@@ -95,7 +95,7 @@ def test_the_open_tab_comes_first_with_the_sharers_choices():
 
 def test_what_a_tab_worked_out_is_shared_too(monkeypatch):
     results = results_of("regression")
-    trials = [Trial(fitting.score, results.entry("ridge"), {"fold": 0, "share": 0.5})]
+    trials = results.task.plan(results.problem, results.task.design(results.table, **OTHER_STUDY))[-1:]
     (values,) = results.compute(trials)
     files = sharing.pack(results, NO_VIEW, with_data=True)
     forbid_fitting(monkeypatch)
