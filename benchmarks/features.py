@@ -22,6 +22,12 @@ import mllab
 from mllab.core.study import TASKS
 from tests.browser import QUIET, serve, settle
 
+SHOWN = {
+    "first score": "document.querySelector('.st-key-leader')",
+    "leaderboard": "[...document.querySelectorAll('.st-key-board td')]"
+    ".some(cell => /^-?[\\d,]+\\.\\d/.test(cell.textContent))",
+    "all": "document.querySelector('.st-key-answer')",
+}
 NOTE_FINISH = """() => {
     const app = document.querySelector('[data-test-script-state]');
     document.addEventListener('click', () => window.clicked = performance.now(), true);
@@ -116,7 +122,7 @@ def through_app(task: str, file: Path) -> dict[str, float]:
         def answered(action: Callable) -> float:
             action()
             settle(page)
-            return page.evaluate("(changed - clicked) / 1000")
+            return page.evaluate("Math.max(changed - clicked, 0) / 1000")
 
         page.goto(f"{server.url}/{task}")
         page.get_by_test_id("stFileUploaderDropzone").first.wait_for()
@@ -127,9 +133,10 @@ def through_app(task: str, file: Path) -> dict[str, float]:
         waits = {"upload": timed(compare.wait_for)}
         settle(page)
         compare.click()
-        score = page.locator(".st-key-board td").filter(has_text=".").filter(has_not_text="finished").first
-        waits["first scores"] = timed(lambda: score.wait_for(state="attached"))
-        waits["all"] = waits["first scores"] + timed(page.locator(".st-key-answer").wait_for)
+        for what, shown in SHOWN.items():
+            waits[what] = page.wait_for_function(
+                f"{shown} && (performance.now() - clicked) / 1000", polling=30
+            ).json_value()
         settle(page)
         for tab in page.locator('[class*="st-key-tabs"]').get_by_role("tab").all()[::-1]:
             waits[tab.inner_text()] = answered(tab.click)

@@ -5,6 +5,7 @@ It is started as a module of its own, so that the user's script is never run a s
 
 import contextlib
 import ctypes
+import gc
 import os
 import pickle
 import queue
@@ -51,8 +52,11 @@ def main(preload: list[str]) -> None:
     _be_expendable()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a model prints must not get into the answers
+    gc.disable()  # the libraries stay for good, so searching them for garbage only costs time
     for module in preload:
         import_module(module)
+    gc.freeze()
+    gc.enable()
     import cloudpickle
 
     from mllab.engine.job import UNCOPYABLE, log, perform

@@ -42,4 +42,4 @@ def _spec(chart: Chart) -> dict[str, Any]:
 def _library() -> str:
     import vl_convert
 
-    return vl_convert.javascript_bundle(None)
+    return vl_convert.javascript_bundle()  # type: ignore[call-arg]

@@ -47,8 +47,11 @@ def preparer(
     sparse: the same, but text keeps a column for each word.
     trees:  unscaled, with one column for each category.
     words:  the words of the text columns alone.
+    none:   no columns, for a baseline.
     With a `target_type`, categories of very many levels become cross-fitted means of the target.
     """
+    if recipe == "none":
+        return ColumnTransformer([])
     numeric = len(encoder.numbers) + len(DATE_PARTS) * len(encoder.dates)
     sizes = {numeric + offset: len(levels) for offset, levels in enumerate(encoder.levels.values())}
     many = [position for position, size in sizes.items() if size > MOST_INDICATORS and target_type]

@@ -1,5 +1,6 @@
 """The answer and the leaderboard."""
 
+import math
 from typing import Any
 
 import streamlit as st
@@ -17,6 +18,14 @@ HEADINGS = {
 def answer(sentence: str) -> None:
     with st.container(key="answer"):
         st.info(literal(sentence), icon=":material/lightbulb:")
+
+
+def leader(results: Any) -> None:
+    """The best score so far, as text: the browser draws that before it has loaded its table."""
+    metric, best = results.task.metrics[results.study.rank_by], results.leaderboard.iloc[0]
+    if results.best and math.isfinite(best[metric.id]):
+        sentence = f"Best so far: {best['name']}, {metric.in_a_sentence} {figure(best[metric.id])}."
+        st.container(key="leader").markdown(literal(sentence))
 
 
 def leaderboard(results: Any, key: str) -> None:

@@ -33,9 +33,11 @@ def _export(results: Any) -> None:
                 "scikit-learn script (zip)", lambda: _zipped(*results.sklearn_script(model)), "model.zip"
             )
         with guarded(gently=True):
-            # Fitted here, where a model that cannot be saved can say why.
-            predictor = results.predictor(model, **options)
-            download("Saved model", lambda: model_file.dump(predictor), "model.mllab")
+            if not results.task.supervised:
+                results.predictor(model)  # a method that cannot take new rows says so here
+            download(
+                "Saved model", lambda: model_file.dump(results.predictor(model, **options)), "model.mllab"
+            )
     st.caption("A saved model can hold rows of the table, and the report's scatter plots do.")
     decides = f" It decides at the threshold {options['threshold']:g}." if options else ""
     st.caption(

@@ -92,7 +92,7 @@ class TaskPage:
         if desk.comparison:
             desk.comparison.run.cancel()
         desk.comparison = comparison
-        comparison.run.wait(0.2)  # so that the first drawing has scores in it
+        comparison.run.wait(0.15)  # so that the first drawing has scores in it
 
     def _running(self, comparison: Comparison) -> None:
         if comparison.run.done:
@@ -105,6 +105,7 @@ class TaskPage:
                     run.progress, literal(f"Fitting {names}" if names else "Waiting for a free worker")
                 )
                 st.button("Cancel", on_click=run.cancel)
+            board.leader(results)
             board.leaderboard(results, "board")
             self.while_running(results)
 

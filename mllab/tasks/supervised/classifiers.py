@@ -74,6 +74,7 @@ CLASSIFIERS = by_id(
         "Always gives the commonest class: the score to beat.",
         lambda _: DummyClassifier(),
         cost=0,
+        recipe="none",
     ),
     Model(
         "logistic",

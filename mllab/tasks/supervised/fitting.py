@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from cachetools import LRUCache
+from sklearn import config_context
 from sklearn.base import clone, is_classifier
 from sklearn.ensemble import BaseEnsemble
 from sklearn.pipeline import Pipeline
@@ -118,7 +119,9 @@ def fit(
     key = fingerprint(entry.model, entry.params, entry.search, entry.estimator, fold, share)
     if key in kept:
         return kept[key], data
-    fit_on(model, X, data.y, data.inner)
+    # The catalogue has checked its own parameters, and forests would check them again for every tree.
+    with config_context(skip_parameter_validation=entry.model != OWN_MODEL):
+        fit_on(model, X, data.y, data.inner)
     if fold == 0 and share == 1 and len(problem.labels) <= 10:
         kept[key] = model
     return model, data
@@ -178,7 +181,7 @@ def _inner_output(problem: SupervisedProblem, model: Any, data: Prepared) -> np.
         return filled
     rehearsal = clone(model)
     if isinstance(model, BaseEnsemble) and hasattr(model, "bootstrap"):
-        rehearsal.set_params(n_estimators=-(-model.n_estimators // 3))  # enough to show what it is worth
+        rehearsal.set_params(n_estimators=-(-model.n_estimators // 4))  # enough to show what it is worth
     try:
         fit_on(rehearsal, data.X[~check], data.y[~check], data.inner[~check])
         return outputs(problem, rehearsal, data.X[check])

@@ -109,6 +109,7 @@ REGRESSORS = by_id(
         "Always predicts the average: the score to beat.",
         lambda _: DummyRegressor(),
         cost=0,
+        recipe="none",
     ),
     Model(
         "linear",
