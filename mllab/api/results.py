@@ -128,7 +128,8 @@ class Results(Generic[P]):
         """The values of further trials, from the workers. Asking again joins the run under way."""
         problem = problem or self.problem
         key = fingerprint([trial.key(problem) for trial in trials])
-        run = self._runs[key] = self._runs.pop(key, None) or Run(problem, trials)
+        run = self._runs.pop(key) if key in self._runs else Run(problem, trials)
+        self._runs[key] = run  # as the latest
         while len(self._runs) > RECENT_RUNS:
             self._runs.pop(next(iter(self._runs))).cancel()
         run.wait()

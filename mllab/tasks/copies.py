@@ -15,17 +15,39 @@ def copy_groups(table: Table) -> np.ndarray:
     content = table.frame.drop(columns=ids) if len(ids) < len(table.kinds) else table.frame
     same = _same(content)
     counts = np.bincount(same)
-    if counts.max() == 1:
+    if counts.max() == 1 or _pasted_again(counts):
         return same
     distinct = content.iloc[np.unique(same, return_index=True)[1]]
     log_chance = np.log(len(distinct)) + sum(_log_share(distinct[name]) for name in distinct)
-    copied = (log_chance < np.log(CHANCE))[same]
+    copied = ((log_chance < np.log(CHANCE)) & ~_crowded(distinct))[same]
     apart = _same(table.frame) if ids else np.arange(len(same))
     return pd.factorize(np.where(copied, same, len(same) + apart))[0]
 
 
 def _same(frame: pd.DataFrame) -> np.ndarray:
     return pd.factorize(pd.util.hash_pandas_object(frame, index=False))[0]
+
+
+def _pasted_again(counts: np.ndarray) -> bool:
+    """Whether far more rows occur, say, twice than once or three times, which chance never brings about."""
+    often = np.bincount(counts, minlength=counts.max() + 2).astype(float)
+    return bool(((often[2:-1] >= 10) & (often[2:-1] ** 2 > 20 * (often[1:-2] + 1) * (often[3:] + 1))).any())
+
+
+def _crowded(distinct: pd.DataFrame) -> np.ndarray:
+    """Whether other rows come within one cell of a row, in several ways.
+
+    Coarse columns that move together make rows meet far more often than their shares alone would say.
+    """
+    if distinct.shape[1] < 4:  # within one cell is not near at all
+        return np.zeros(len(distinct), bool)
+    salts = np.random.default_rng(0).integers(0, 2**63, distinct.shape[1], dtype=np.uint64) | 1
+    cells = [
+        pd.util.hash_pandas_object(distinct[name], index=False) * salt
+        for name, salt in zip(distinct, salts, strict=True)
+    ]
+    whole = np.sum(cells, axis=0)
+    return np.sum([(whole - cell).duplicated(keep=False) for cell in cells], axis=0) >= 2
 
 
 def _log_share(values: pd.Series) -> np.ndarray:

@@ -78,3 +78,15 @@ def test_rows_set_aside_are_counted():
     notes = " ".join(problem.notes)
     assert len(problem.rows) == 37
     assert "having no “y”: 2 rows" in notes and "“lone”" in notes and "it is an id: “id”" in notes
+
+
+def test_coarse_columns_that_move_together_make_no_copies():
+    random = np.random.default_rng(0)
+    grades = np.where(
+        random.random((600, 1)) < 0.5, 1 + (random.random((600, 9)) < 0.1), random.integers(2, 11, (600, 9))
+    )
+    table = mllab.read_table(pd.DataFrame(grades).add_prefix("x"))
+    assert table.frame.duplicated().sum() > 200
+    assert len(set(copy_groups(table))) > 590
+    twice = copy_groups(mllab.read_table(pd.concat([table.frame] * 2, ignore_index=True)))
+    assert list(twice[:600]) == list(twice[600:])

@@ -9,7 +9,7 @@ from mllab.estimators.inner import deal
 from mllab.tasks.folds import Folds
 from mllab.tasks.supervised.metrics import SummedMetric, Sums
 
-RESAMPLES = 400
+RESAMPLES = 1000
 FEWEST_TO_TELL = 6  # on fewer rows, even winning every one could be luck
 BLOCKS, BLOCKS_IN_TIME = 200, 15
 
@@ -75,6 +75,9 @@ class Bootstrap:
         gaps = first.inside - second.inside
         if self._blocks < 2 or len(self.block) < FEWEST_TO_TELL or np.isnan(gaps).all():
             return True
+        # A few huge gaps inflate the spread, though they all point the same way.
+        if self._blocks >= 30 and ((gaps > 0).all() or (gaps < 0).all()):
+            return np.isclose(first.value, second.value, rtol=1e-9, atol=0).item()
         return bool(
             abs(first.value - second.value) <= self._reach * np.nanstd(gaps) + 1e-12 * abs(first.value)
         )
