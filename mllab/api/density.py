@@ -124,7 +124,7 @@ class DensityResults(DensityCharts):
         """A missing cell counts as a typical one, or the units would decide whether gaps look unlikely."""
         numbers = self.problem.X[self.problem.folds.tested][:, self.problem.numeric]
         typical = -np.log(
-            np.sqrt(2 * np.pi * np.e)
+            np.sqrt(2 * np.pi * np.exp(1))
             * np.nanstd(self.problem.X[:, self.problem.numeric], axis=0).clip(1e-300)
         )
         return found + np.isnan(numbers) @ typical

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from mllab.core.importing import quick_imports
+
 if TYPE_CHECKING:
     from mllab.api.classification import ClassificationResults
     from mllab.api.clustering import ClusteringResults
@@ -32,7 +34,7 @@ def compare_regressors(
     """
     columns = {"target": target, "features": features, "group": group, "time": time}
     method = {"models": models, "scaling": scaling, "rank_by": rank_by, "seed": seed, "folds": folds}
-    return _compare("regression", data, **columns, **method, **more)
+    return compare_any("regression", data, **columns, **method, **more)
 
 
 def compare_classifiers(
@@ -55,7 +57,7 @@ def compare_classifiers(
     """
     columns = {"target": target, "features": features, "group": group, "time": time}
     method = {"models": models, "scaling": scaling, "rank_by": rank_by, "seed": seed, "folds": folds}
-    return _compare("classification", data, **columns, **method, **more)
+    return compare_any("classification", data, **columns, **method, **more)
 
 
 def compare_clusterings(
@@ -76,7 +78,7 @@ def compare_clusterings(
     `components`, `time_limit` and `progress`.
     """
     shared = {"features": features, "models": models, "scaling": scaling, "rank_by": rank_by, "seed": seed}
-    return _compare("clustering", data, **{"target": labels, "k": k, **shared, **more})
+    return compare_any("clustering", data, **{"target": labels, "k": k, **shared, **more})
 
 
 def compare_embeddings(
@@ -96,7 +98,7 @@ def compare_embeddings(
     Each of `models` is an id or (id, parameters). `more` takes `neighbours`, `time_limit` and `progress`.
     """
     choices = {"target": labels, "features": features, "models": models, "rank_by": rank_by, **more}
-    return _compare("reduction", data, scaling=scaling, seed=seed, **choices)
+    return compare_any("reduction", data, scaling=scaling, seed=seed, **choices)
 
 
 def compare_densities(
@@ -117,13 +119,15 @@ def compare_densities(
     `split`, `holdout`, `time_limit` and `progress`.
     """
     shared = {"features": features, "models": models, "scaling": scaling, "rank_by": rank_by, "seed": seed}
-    return _compare("density", data, **{"target": labels, "folds": folds, **shared, **more})
+    return compare_any("density", data, **{"target": labels, "folds": folds, **shared, **more})
 
 
-def _compare(task: str, data: Any, **choices: Any) -> Any:
+def compare_any(task: str, data: Any, **choices: Any) -> Any:
     from mllab.engine.executors import executor
 
     executor()
-    from mllab.api.comparison import compare
+    with quick_imports():
+        from mllab.api.comparison import compare, results_type
 
+        results_type(task)
     return compare(task, data, **choices)

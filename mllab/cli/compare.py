@@ -6,6 +6,7 @@ import json
 import sys
 from typing import Any
 
+from mllab.api.functions import compare_any
 from mllab.cli.exports import add_export_options, check_exports, write_exports
 from mllab.cli.reading import add_reading_options, table_from
 from mllab.core.errors import InputError
@@ -53,7 +54,6 @@ def run(args: argparse.Namespace) -> None:
     check_exports(args)
     executor()  # the workers warm up while the file is read
     table = table_from(args)
-    from mllab.api.comparison import compare
 
     plain = (
         "target",
@@ -77,7 +77,9 @@ def run(args: argparse.Namespace) -> None:
         choices["models"] = [
             (id, _settings(params)) for id, *params in (name.split(":") for name in _names(args.models))
         ]
-    results = compare(args.task, table, progress=_show_progress if sys.stderr.isatty() else None, **choices)
+    results = compare_any(
+        args.task, table, progress=_show_progress if sys.stderr.isatty() else None, **choices
+    )
     if args.tune is not None:
         results = results.tune(args.tune)
     if sys.stderr.isatty():

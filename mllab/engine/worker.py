@@ -16,6 +16,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO
 
+from mllab.core.importing import quick_imports
+
 READY = b"ready"
 PR_SET_PDEATHSIG = 1
 
@@ -52,11 +54,10 @@ def main(preload: list[str]) -> None:
     _be_expendable()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a model prints must not get into the answers
-    gc.disable()  # the libraries stay for good, so searching them for garbage only costs time
-    for module in preload:
-        import_module(module)
-    gc.freeze()
-    gc.enable()
+    with quick_imports():
+        for module in preload:
+            import_module(module)
+        gc.freeze()
     import cloudpickle
 
     from mllab.engine.job import UNCOPYABLE, log, perform

@@ -32,6 +32,7 @@ def leaderboard(results: Any, key: str) -> None:
     """The ranking score comes first, with its interval and its value on the training rows."""
     board, metrics, ranking = results.brief_leaderboard(), results.task.metrics, results.study.rank_by
     full, label = results.leaderboard, metrics[ranking].in_a_sentence
+    board = board.drop(columns="reason", errors="ignore")  # too long for a cell
     first = [name for name in ("name", ranking) if name in board]
     extra = {}
     if f"{ranking}_low" in full and full[f"{ranking}_low"].notna().any():
@@ -54,6 +55,8 @@ def leaderboard(results: Any, key: str) -> None:
     st.container(key=key).dataframe(
         board, hide_index=True, column_config=config, height="content", row_height=30, placeholder=""
     )
+    for reason, names in full[~full["status"].isin(["ok", "running"])].groupby("reason")["name"]:
+        st.caption(literal(f"{', '.join(names)}: {reason}"))
 
 
 def _format(name: str, values: Any) -> str:

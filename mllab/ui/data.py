@@ -17,7 +17,8 @@ MOST_COLUMNS_SHOWN = 200
 
 
 def upload() -> None:
-    file = st.file_uploader("Upload a table: CSV or other text, Excel or Parquet", key="upload")
+    key = f"upload.{st.session_state.get('upload.cleared', 0)}"
+    file = st.file_uploader("Upload a table: CSV or other text, Excel or Parquet", key=key)
     if file and file.file_id != st.session_state.get("upload.read"):
         with guarded(), st.spinner("Reading the file"):
             session.open_table(file.getvalue(), file.name)
@@ -30,11 +31,16 @@ def sample_buttons(task: str) -> None:
         for sample in samples().values():
             if task in sample.tasks and st.button(sample.title, help=sample.about):
                 session.open_sample(sample.id).desk(task).start = True
+                # A new key empties the upload box, which would go on naming the earlier file.
+                st.session_state["upload.cleared"] = st.session_state.get("upload.cleared", 0) + 1
+                st.rerun()
 
 
 def summary(workspace: Workspace, expanded: bool = False) -> None:
     table = workspace.table
     size = f"{counted(len(table.frame), 'row')}, {counted(len(table.kinds), 'column')}"
+    if notes := _plain_notes(table):
+        size += f" · {counted(len(notes), 'note')} on how it was read"
     details = st.expander(
         f"{code(table.name)} {size}",
         expanded,
@@ -52,11 +58,15 @@ def summary(workspace: Workspace, expanded: bool = False) -> None:
                 _read_again(workspace, offer.options)
 
 
+def _plain_notes(table: Table) -> list[str]:
+    return [note for note in table.notes if note not in {offer.note for offer in table.offers}]
+
+
 def _details(workspace: Workspace) -> None:
     table = workspace.table
     if workspace.sample:
         st.caption(literal(f"{samples()[workspace.sample].about} {samples()[workspace.sample].credit}"))
-    if notes := [note for note in table.notes if note not in {offer.note for offer in table.offers}]:
+    if notes := _plain_notes(table):
         bullets(notes)
     columns, rows, reading = st.tabs(
         ["Columns", "First rows", "Change how it is read"], key="table.tab", on_change="rerun"

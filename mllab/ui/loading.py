@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from mllab.core.errors import InputError
+from mllab.core.importing import quick_imports
 from mllab.engine.executors import executor
 
 SWEEP_EVERY = 3600  # seconds
@@ -18,7 +19,7 @@ _lock = threading.RLock()
 @cache
 def load(module: str) -> Any:
     """One at a time: threads that enter a large library by different doors can find it half loaded."""
-    with _lock:
+    with _lock, quick_imports():
         return import_module(module)
 
 

@@ -1,7 +1,7 @@
 """The skeleton of all five task pages: data, columns, Compare, the answer, then detail."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
@@ -9,6 +9,7 @@ import streamlit as st
 from mllab.api.comparison import Comparison
 from mllab.api.shown import noting_charts
 from mllab.core.errors import InputError
+from mllab.core.study import Study
 from mllab.tasks.registry import task_named
 from mllab.ui import board, data, session, share
 from mllab.ui.export import EXPORT
@@ -24,6 +25,24 @@ REFRESH = 0.4  # seconds between looks at a running comparison
 
 def _nothing(results: Any) -> None:
     pass
+
+
+def _differs(comparison: Comparison, choices: dict[str, Any]) -> bool:
+    shown = comparison.study
+    try:
+        asked = task_named(shown.task).design(comparison.table, **choices)
+    except InputError:
+        return True
+
+    def essence(study: Study) -> tuple[object, ...]:
+        models = sorted((entry.model, str(entry.params), entry.search) for entry in study.entries)
+        return (
+            set(study.features),
+            models,
+            replace(study, features=(), entries=(), rank_by=None, positive=None),
+        )
+
+    return essence(asked) != essence(shown)
 
 
 @dataclass(frozen=True)
@@ -77,8 +96,13 @@ class TaskPage:
         task, table = task_named(self.task), workspace.table
         choices = form(task, table, desk, self.target_label)
         time_limit, start, desk.start = choices.pop("time_limit"), desk.start, False
-        if not (st.button("Compare", type="primary", icon=":material/play_arrow:") or start):
-            return
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if not (st.button("Compare", type="primary", icon=":material/play_arrow:") or start):
+                if desk.comparison and _differs(desk.comparison, choices):
+                    st.caption(
+                        "Your choices have changed. The results are for the earlier ones until you compare."
+                    )
+                return
         earlier = desk.comparison.results() if desk.comparison else None
         if earlier and not start and earlier.study.target == choices["target"]:
             judging = earlier.study.choices()

@@ -10,6 +10,7 @@ import streamlit as st
 
 from mllab.charts.style import Chart
 from mllab.export.spreadsheet import to_csv
+from mllab.ui.device import on_phone
 
 MOST_ROWS_LISTED, MOST_COLUMNS_LISTED = 1000, 200
 
@@ -40,10 +41,6 @@ def pick_model(results: Any, name: str, among: Sequence[str] | None = None) -> s
 def pick_models(results: Any, name: str, count: int = 3) -> list[str]:
     ids = results.finished
     return st.multiselect("Models", ids, ids[:count], results.labels.get, **kept(results, name))
-
-
-def on_phone() -> bool:
-    return "Mobi" in st.context.headers.get("User-Agent", "")
 
 
 def draw(chart: Chart, **options: Any) -> Any:

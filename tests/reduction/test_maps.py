@@ -111,7 +111,7 @@ def test_a_shift_or_a_change_of_units_changes_no_score():
 
 def test_umap_runs_if_installed_and_otherwise_says_how_to_get_it():
     row = mllab.compare_embeddings(cloud(60), models=["umap"]).leaderboard.loc["umap"]
-    assert row["trustworthiness"] > 0.8 if find_spec("umap") else "mllab[umap]" in row["reason"]
+    assert row["trustworthiness"] > 0.8 if find_spec("umap") else "umap-learn" in row["reason"]
 
 
 def test_a_sweep_draws_a_map_for_each_value(penguins):

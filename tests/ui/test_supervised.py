@@ -74,6 +74,7 @@ def test_regression_views_leaks_predictions_and_exports(server, page, tmp_path):
     page.get_by_role("button", name="Tune the leading models").click()
     expect(page.get_by_text("What each fold chose")).to_be_visible()
     expect(page.locator(".st-key-board")).to_contain_text("tuned")
+    assert not page.get_by_text("Your choices have changed").count()
 
 
 def test_classification_views_keep_hostile_text_as_text(server, page, tmp_path):
@@ -114,6 +115,7 @@ def test_a_sample_in_one_click_then_a_model_twice_and_a_bad_file(server, page, t
     expect(page.get_by_label("Penalty (alpha)")).to_have_count(2)
     page.get_by_label("Penalty (alpha)").last.fill("500")
     page.keyboard.press("Enter")
+    expect(page.get_by_text("Your choices have changed")).to_be_visible()
     sentence = compare(page)
     expect(page.locator(".st-key-board")).to_contain_text("Ridge (alpha=500.0)")
 

@@ -83,7 +83,7 @@ def _umap(X: np.ndarray, seed: int, neighbours: int, min_dist: float) -> Map:
     try:
         from umap import UMAP
     except ImportError:
-        raise Unsuitable('UMAP is not installed. Add it with: pip install "mllab[umap]"') from None
+        raise Unsuitable("UMAP is not installed. Add it with: pip install umap-learn") from None
     used = min(neighbours, len(X) - 1)
     model = UMAP(n_neighbors=used, min_dist=min_dist, init="pca", random_state=seed, n_jobs=1)
     return Map(model.fit_transform(X / X.std()).astype(float), used={"neighbours": used})

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 ROUNDS = 20
+FEW_ROWS = 20
 PRIOR_ROWS = 300  # what the catalogue's trust is worth
 SMALLEST_WEIGHT = 0.04  # a member worth less than this is not worth fitting and running
 
@@ -23,8 +24,10 @@ def blend_weights(errors: dict[str, np.ndarray], trust: dict[str, float], seed: 
     weights = np.mean(
         [_least_error(gram) for gram in np.tensordot(draws / len(products), products, 1)], axis=0
     )
-    prior = np.array([trust[id] for id in errors]) / (np.mean(stacked**2, axis=(0, 2)) + 1e-9) ** 2
-    # Scaled by the best error, so a trusted member that is far behind gains little.
+    # A trusted member that is far behind gains little, unless the rows are too few to say even that.
+    behind = np.mean(stacked**2, axis=(0, 2))
+    behind = np.maximum(behind / max(np.median(behind), 1), 1) if rows < FEW_ROWS else behind + 1e-9
+    prior = np.array([trust[id] for id in errors]) / behind**2
     weights = rows * weights + PRIOR_ROWS * prior / max(prior.sum(), 1)
     weights /= weights.sum()
     weights[weights < min(SMALLEST_WEIGHT, weights.max())] = 0
