@@ -38,7 +38,7 @@ def _confusion(results: ClassificationResults) -> None:
     if cells := picked["selection"].get("cell"):
         actual, predicted = cells[0]["actual"], cells[0]["predicted"]
         st.markdown(f"**Held-out rows that are {code(actual)} and were called {code(predicted)}**")
-        list_rows(results.confused_rows(actual, predicted, model))
+        list_rows(results.confused_rows(actual, predicted, model), "confused_rows")
     else:
         st.caption("Click a cell to list its rows.")
 

@@ -34,7 +34,7 @@ def _mistakes(results: SupervisedResults) -> None:
         by = st.selectbox("Error by column", names, width=300, **kept(results, "mistakes.by"))
     draw(results.error_by_column_chart(by, model))
     st.markdown("**The worst-predicted held-out rows**")
-    list_rows(results.worst_rows(model))
+    list_rows(results.worst_rows(model), "worst_rows")
 
 
 def _importance(results: SupervisedResults) -> None:
@@ -57,10 +57,10 @@ def _equation(results: SupervisedResults) -> None:
         depth = st.slider(
             "Questions in a rule, at most", 1, 10, 3, width=300, **kept(results, "equation.depth")
         )
-        list_rows(results.rules(model, depth))
+        list_rows(results.rules(model, depth), "rules")
     else:
         st.code(results.equation(model), language=None, wrap_lines=True)
-        list_rows(results.coefficients(model).rename(columns=str).reset_index(allow_duplicates=True))
+        list_rows(results.coefficients(model).rename(columns=str).reset_index(allow_duplicates=True), "terms")
     st.caption(
         "Fitted on all rows, in the table's own units. A category's levels are measured from its first."
     )
@@ -101,7 +101,7 @@ def _improve(results: SupervisedResults) -> None:
             st.rerun()
     if len(tuned := results.tuned_parameters):
         st.markdown("**What each fold chose**")
-        list_rows(tuned.assign(model=tuned["model"].map(results.labels)))
+        list_rows(tuned.assign(model=tuned["model"].map(results.labels)), "tuned_parameters")
         st.caption("An empty cell kept the model's default. The exported script repeats the same search.")
 
 

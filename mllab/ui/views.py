@@ -51,13 +51,15 @@ def draw(chart: Chart, **options: Any) -> Any:
     return st.altair_chart(chart, width="content" if fixed else "stretch", **options)
 
 
-def list_rows(frame: pd.DataFrame) -> None:
+def list_rows(frame: pd.DataFrame, file_name: str | None = None) -> None:
     st.dataframe(frame.iloc[:MOST_ROWS_LISTED, :MOST_COLUMNS_LISTED], hide_index=True)
     if len(frame) > MOST_ROWS_LISTED or frame.shape[1] > MOST_COLUMNS_LISTED:
         shown = frame.iloc[:MOST_ROWS_LISTED, :MOST_COLUMNS_LISTED].shape
         st.caption(
             f"Showing {shown[0]:,} of {len(frame):,} rows and {shown[1]:,} of {frame.shape[1]:,} columns."
         )
+    if file_name:
+        download_table("Download this table", lambda: frame, file_name)
 
 
 def download_table(label: str, make: Callable[[], pd.DataFrame], name: str) -> None:
