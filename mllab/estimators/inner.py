@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 INNER_FOLDS = 6
-ENOUGH_TO_JUDGE = 150  # held-out rows on which one choice can be told from another
+ENOUGH_TO_JUDGE = 100  # held-out rows on which one choice can be told from another
 
 
 def deal(units: np.ndarray, count: int, seed: int | None, classes: np.ndarray | None = None) -> np.ndarray:

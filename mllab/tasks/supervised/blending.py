@@ -27,7 +27,7 @@ def blend_weights(errors: dict[str, np.ndarray], trust: dict[str, float], seed: 
     # A trusted member that is far behind gains little, unless the rows are too few to say even that.
     behind = np.mean(stacked**2, axis=(0, 2))
     behind = np.maximum(behind / max(np.median(behind), 1), 1) if rows < FEW_ROWS else behind + 1e-9
-    prior = np.array([trust[id] for id in errors]) / behind**2
+    prior = np.array([trust[id] for id in errors]) / behind**4
     weights = rows * weights + PRIOR_ROWS * prior / max(prior.sum(), 1)
     weights /= weights.sum()
     weights[weights < min(SMALLEST_WEIGHT, weights.max())] = 0

@@ -122,7 +122,7 @@ def _boosting(
         column_share=column_share or round(float(np.clip(3.5 / shape.columns**0.5, 0.15, 0.6)), 2),
         random_splits=random_splits,
         categories=shape.categories,
-        refit=shape.rows < 1000 or (shape.final and work < 3e6),
+        refit=shape.rows < 500 or (shape.final and work < 3e6),
         seed=shape.seed,
     )
     return _steadied(shape, booster, work)
@@ -130,7 +130,13 @@ def _boosting(
 
 def _network(shape: Shape, width: int, layers: int, alpha: float, epochs: int | None) -> Any:
     kind = NetworkClassifier if shape.classes else NetworkRegressor
-    network = kind(width, layers, alpha, epochs or int(np.clip(300_000 / shape.rows, 12, 150)), shape.seed)
+    network = kind(
+        width,
+        layers,
+        alpha,
+        epochs or int(np.clip(300_000 / shape.rows, 12, 150 if shape.final else 80)),
+        shape.seed,
+    )
     return _steadied(shape, network, shape.rows * max(shape.columns, 10))
 
 

@@ -96,7 +96,7 @@ def _svr(
         return make_pipeline(Landmarks(kernel, gamma, degree, seed=shape.seed), _penalised(C and 1 / (2 * C)))
 
     def make(C: float) -> Any:
-        shared = {"degree": degree, "gamma": gamma or "scale", "coef0": 1, "max_iter": 200_000}
+        shared = {"degree": degree, "gamma": gamma or "scale", "coef0": 1, "max_iter": 200_000, "tol": 0.01}
         return _scaled_target(SVR(kernel=kernel, C=C, epsilon=epsilon, **shared))
 
     return chosen(C, (0.3, 3.0, 30.0) if kernel == "rbf" else (0.03, 0.3, 3.0), make)
