@@ -15,6 +15,7 @@ class SummedMetric(Metric):
     value: Callable[[Sums], np.ndarray] = lambda sums: np.empty(0)
     bounds: tuple[float, float] = (0, 1)
     evidence: Callable[[Sums], np.ndarray] = lambda sums: sums["rows"]  # how many rows it really rests on
+    slack: float = 1  # widens its interval, where refitting moves it by more than the rows do
 
 
 def regression_sums(truth: np.ndarray, predicted: np.ndarray, block: np.ndarray) -> Sums:
@@ -170,6 +171,7 @@ CLASSIFICATION_METRICS = by_id(
         True,
         lambda s: _mean_over_classes(s["focus_right"], s["focus_guessed"], s["focus_actual"]),
         evidence=lambda s: _as_many_as(s["focus_guessed"]),
+        slack=1.5,
     ),
     SummedMetric(
         "recall",
@@ -178,5 +180,6 @@ CLASSIFICATION_METRICS = by_id(
         True,
         lambda s: _mean_over_classes(s["focus_right"], s["focus_actual"], s["focus_actual"]),
         evidence=lambda s: _as_many_as(s["focus_actual"]),
+        slack=1.5,
     ),
 )

@@ -53,7 +53,7 @@ class Bootstrap:
     def interval(self, score: Resampled, metric: SummedMetric) -> tuple[float, float]:
         if self._blocks < 2 or np.isnan(score.value) or np.isnan(score.inside).all():
             return np.nan, np.nan
-        reach = self._reach * np.nanstd(score.inside)
+        reach = metric.slack * self._reach * np.nanstd(score.inside)
         low, high = score.value - reach, score.value + reach
         pull = self._reach**2 / score.evidence
         if metric.bounds == (0, 1):
