@@ -1,0 +1,50 @@
+"""What mllab says about a result. Each is a string that also knows what kind of statement it is."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+NoteKind = Literal[
+    "leak",  # a column gives the target away
+    "caveat",  # changes how far the answer can be trusted, so it stands beside the answer
+    "left_out",  # rows, columns or models that were not used, and why
+    "method",  # how something was fitted or scored
+    "reading",  # how the file was read
+]
+AnswerKind = Literal["found", "nothing_found", "no_result"]
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """Another study, one click away."""
+
+    label: str  # of the button
+    choices: dict[str, Any]  # for `Results.revise`; every other choice stays
+
+
+class Note(str):
+    """`reveals_rows` marks a note that quotes a cell or points at a row. Results-only shares omit it.
+
+    Names of columns, and of a classifier's classes, do not count as cells.
+    """
+
+    kind: NoteKind
+    reveals_rows: bool
+    remedy: Remedy | None
+
+    def __new__(
+        cls, text: str, kind: NoteKind = "method", reveals_rows: bool = False, remedy: Remedy | None = None
+    ) -> Self:
+        note = super().__new__(cls, text)
+        note.kind, note.reveals_rows, note.remedy = kind, reveals_rows, remedy
+        return note
+
+
+class Answer(str):
+    """The result in a few sentences. It goes into every share, so it never quotes a cell."""
+
+    kind: AnswerKind
+
+    def __new__(cls, text: str, kind: AnswerKind = "found") -> Self:
+        answer = super().__new__(cls, text)
+        answer.kind = kind
+        return answer
