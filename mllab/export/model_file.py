@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 
 from mllab.core.errors import InputError
+from mllab.export import migrations
+from mllab.export.migrations import FORMAT
 from mllab.export.predictor import Predictor
 from mllab.export.versions import versions
 
-FORMAT = 1
 MOST_BYTES = 2**31
 # Plain containers of data that skops does not know of itself.
 TRUSTED = {
@@ -69,6 +70,10 @@ def read_manifest(content: bytes) -> dict[str, Any]:
         raise InputError(
             f"This model was saved by a newer mllab (format {version}). Upgrade mllab to open it."
         )
+    try:
+        migrations.upgrade_manifest(manifest)
+    except Exception as error:
+        raise InputError(DAMAGED) from error
     return manifest
 
 
@@ -77,7 +82,7 @@ def parse(content: bytes) -> Predictor:
 
     manifest = read_manifest(content)
     try:
-        model = _member(content, "model.skops")
+        model = _renamed(_member(content, "model.skops"), manifest["format"])
         named = skops.io.get_untrusted_types(data=model)
     except Exception as error:
         raise InputError(DAMAGED) from error
@@ -87,7 +92,9 @@ def parse(content: bytes) -> Predictor:
                 f"This file asks to run {strangers[0]}, which no mllab model does. It was not loaded."
             )
         with warnings.catch_warnings(action="ignore"):  # of other versions, which the check below judges
-            predictor = Predictor(**manifest["predictor"], estimator=skops.io.loads(model, trusted=named))
+            estimator = skops.io.loads(model, trusted=named)
+            migrations.upgrade_estimator(estimator, manifest["format"])
+            predictor = Predictor(**manifest["predictor"], estimator=estimator)
             np.testing.assert_allclose(_check_values(predictor), manifest["check"], rtol=1e-4, atol=1e-5)
     except InputError:
         raise
@@ -109,12 +116,29 @@ def _member(content: bytes, name: str) -> bytes:
         return archive.read(name)
 
 
+def _renamed(model: bytes, saved_format: int) -> bytes:
+    def rename(node: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(node.get("__loader__"), str):
+            name = migrations.present_name(f"{node['__module__']}.{node['__class__']}", saved_format)
+            node["__module__"], _, node["__class__"] = name.rpartition(".")
+        return node
+
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(model)) as old, zipfile.ZipFile(buffer, "w") as new:
+        for name in old.namelist():
+            member = old.read(name)
+            new.writestr(
+                name, json.dumps(json.loads(member, object_hook=rename)) if name == "schema.json" else member
+            )
+    return buffer.getvalue()
+
+
 def _untrusted(model: bytes, named: list[str] | None = None) -> list[str]:
     import skops.io
 
     def ours(name: str) -> bool:
         module, _, attribute = name.rpartition(".")
-        if module.rpartition(".")[0] != "mllab.estimators":
+        if not module.startswith("mllab.estimators."):
             return False
         found = getattr(import_module(module), attribute, None)
         return isinstance(found, type) and found.__module__ == module

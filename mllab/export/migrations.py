@@ -1,0 +1,54 @@
+"""Brings a model saved in an earlier format up to the present one: manifest, class names, attributes."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from mllab.export import class_changes
+from mllab.export.object_graph import class_name, objects_in
+
+FORMAT = 2
+
+Manifest = dict[str, Any]
+
+
+def _to_format_2(manifest: Manifest) -> None:
+    """Format 2 differs in its classes. A new field of `Predictor` that has a default needs no step."""
+
+
+# By format, what turns the manifest of the format before into it, in place.
+MANIFEST_STEPS: dict[int, Callable[[Manifest], None]] = {2: _to_format_2}
+
+
+def upgrade_manifest(manifest: Manifest) -> None:
+    """Its `format` stays as it was, since the estimator beside it is still in that format."""
+    for step in _formats_after(manifest["format"]):
+        MANIFEST_STEPS[step](manifest)
+
+
+def present_name(name: str, saved_format: int) -> str:
+    """The dotted name that a saved class goes by now."""
+    for step in _formats_after(saved_format):
+        renamed = class_changes.RENAMED.get(step, {})
+        module, _, attribute = name.rpartition(".")
+        name = renamed.get(name, f"{renamed.get(module, module)}.{attribute}")
+    return name
+
+
+def upgrade_estimator(estimator: Any, saved_format: int) -> None:
+    """Upgrade the attributes of every mllab object in a freshly loaded estimator, innermost first."""
+    for instance in objects_in(estimator):
+        if not class_name(type(instance)).startswith("mllab."):
+            continue
+        for step in _formats_after(saved_format):
+            upgrades = class_changes.UPGRADED.get(step, {})
+            for ancestor in reversed(type(instance).__mro__):
+                if upgrade := upgrades.get(class_name(ancestor)):
+                    upgrade(vars(instance))
+        for name, parameter in inspect.signature(type(instance)).parameters.items():
+            if parameter.default is not parameter.empty and not hasattr(instance, name):
+                vars(instance)[name] = parameter.default
+
+
+def _formats_after(saved_format: int) -> range:
+    return range(saved_format + 1, FORMAT + 1)
