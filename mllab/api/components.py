@@ -13,6 +13,7 @@ from mllab.charts import components as charts
 from mllab.charts.style import Chart, thinned, title
 from mllab.core.catalogue import Param
 from mllab.core.errors import InputError
+from mllab.tasks.feature_names import prepared_names
 from mllab.tasks.matrix import MatrixProblem
 from mllab.tasks.task import column
 
@@ -51,7 +52,8 @@ class ComponentResults(Results[MatrixProblem]):
     def loadings(self) -> pd.DataFrame:
         """The weight of each prepared column in each component. A component's squares add up to 1."""
         axes = self._pca["axes"]
-        return pd.DataFrame(axes.T, self._prepared_names(), [f"PC{n + 1}" for n in range(len(axes))])
+        names = prepared_names(self.problem.encoder, self.problem.preparer, ": ")
+        return pd.DataFrame(axes.T, names, [f"PC{n + 1}" for n in range(len(axes))])
 
     def components(self, count: int | None = None, share: float | None = None) -> pd.DataFrame:
         """Every row's coordinates on the first components, indexed like the table."""
@@ -132,27 +134,6 @@ class ComponentResults(Results[MatrixProblem]):
     def _colour(self, name: str | None, rows: np.ndarray) -> pd.Series | None:
         name = self.study.target if name is None else column(self.table, name)
         return None if name is None else self.table.frame[name].iloc[rows]
-
-    def _prepared_names(self) -> list[str]:
-        encoder, names = self.problem.encoder, []
-        encoded = np.array(encoder.get_feature_names_out(), dtype=object)
-        for step, fitted, positions in self.problem.preparer.transformers_:
-            if step == "levels":
-                for name, codes, rare in zip(
-                    encoded[positions], fitted.categories_, fitted.infrequent_categories_, strict=True
-                ):
-                    levels = [*encoder.levels[name], "(missing)"]  # whose code is -1
-                    names += [
-                        f"{name}: {levels[int(code)]}" for code in codes if rare is None or code not in rare
-                    ]
-                    names += [f"{name}: (other)"] * (rare is not None)
-            elif step != "remainder":
-                names += list(
-                    encoded[positions]
-                    if step == "numbers"
-                    else fitted.get_feature_names_out(encoded[positions])
-                )
-        return names
 
 
 def _strongest(weights: pd.DataFrame, most: int) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from mllab.charts.style import Chart, thinned, title
 from mllab.core.errors import InputError
 from mllab.core.trial import Trial
 from mllab.core.wording import quoted
-from mllab.tasks.supervised import probing
+from mllab.tasks.supervised import inspection
 from mllab.tasks.supervised.scoring import plain_score
 from mllab.tasks.task import column
 
@@ -52,7 +52,7 @@ class ExplainedResults(FittedResults):
         rows = [test[thinned(len(test), max(40, int(budget)))] for test in map(problem.folds.test, folds)]
         repeats = int(np.clip(budget / len(rows[0]), 1, 5))
         questions = [{"fold": f, "rows": rows[f], "columns": names, "repeats": repeats} for f in folds]
-        found = self.ask(model, probing.shuffle_columns, questions)
+        found = self.ask(model, inspection.shuffle_columns, questions)
         copies = np.concatenate([np.stack(np.split(one, 1 + len(names) * repeats)) for one in found], axis=1)
         metric, truth = next(iter(self.task.metrics.values())), problem.y[np.concatenate(rows)]
         losses = np.array([plain_score(problem, self.study, metric, truth, copy) for copy in copies])
@@ -81,7 +81,9 @@ class ExplainedResults(FittedResults):
         )
         rows = self.table.frame.iloc[self.problem.rows[test[thinned(len(test), 200)]]]
         varied = pd.concat([rows] * len(grid)).assign(**{name: np.repeat(grid, len(rows))})
-        found = self.ask(model, probing.probe, [{"fold": 0, "X": self.problem.encoder.transform(varied)}])[0]
+        found = self.ask(model, inspection.probe, [{"fold": 0, "X": self.problem.encoder.transform(varied)}])[
+            0
+        ]
         means = found.reshape(len(grid), len(rows), -1).mean(axis=1)
         return pd.DataFrame(means, pd.Index(grid, name=name), self.problem.labels or [self.target])
 

@@ -13,13 +13,17 @@ from mllab.core.trial import Trial
 from mllab.estimators.wrappers import Blend, Labelled
 from mllab.export.conformal import error_spread
 from mllab.export.predictor import Predictor
-from mllab.tasks.supervised import anatomy
+from mllab.tasks.supervised import interpretation
 from mllab.tasks.supervised.fitting import fitted_pipeline
 
 TERMS_WRITTEN = 12
 
 
 class FittedResults(HeldOutResults):
+    @property
+    def linear_kinds(self) -> tuple[str, ...]:
+        return tuple(id for id, model in self.task.models.items() if "coefficients" in model.can)
+
     def members(self, model: str | None = None, fold: int | None = None) -> list[tuple[Entry, float]]:
         """What a model is made of, with weights: a blend's members in a fold or in the end, or itself."""
         entry = self.entry(model)
@@ -63,13 +67,13 @@ class FittedResults(HeldOutResults):
 
     def coefficients(self, model: str | None = None) -> pd.DataFrame:
         """A linear model's intercept and coefficients in the data's own units, from all rows."""
-        pipeline = self._readable(model, anatomy.LINEAR, "coefficients")
+        pipeline = self._readable(model, self.linear_kinds, "coefficients")
         positive = self.problem.positive(self.study.positive)
-        return anatomy.coefficients(self.problem.encoder, pipeline, self.problem.labels, positive)
+        return interpretation.coefficients(self.problem.encoder, pipeline, self.problem.labels, positive)
 
     def equation(self, model: str | None = None) -> str:
         """A line for the target, or for each class. Of many terms, the first few are written."""
-        model = model or next(iter(self.of_kind(anatomy.LINEAR)), None)
+        model = model or next(iter(self.of_kind(self.linear_kinds)), None)
         table, kind, labels = self.coefficients(model), self.entry(model).model, self.problem.labels
         if labels:
             names = labels if len(labels) > 2 else [labels[self.problem.positive(self.study.positive) or 0]]
@@ -92,7 +96,7 @@ class FittedResults(HeldOutResults):
     def rules(self, model: str | None = None, depth: int = 100) -> pd.DataFrame:
         """A decision tree's rules, from all rows, up to `depth` questions long."""
         pipeline = self._readable(model, ("decision_tree",), "rules")
-        return anatomy.tree_rules(self.problem.encoder, pipeline, self.problem.labels, depth)
+        return interpretation.tree_rules(self.problem.encoder, pipeline, self.problem.labels, depth)
 
     def _readable(self, model: str | None, kinds: tuple[str, ...], what: str) -> Pipeline:
         entry = self.entry(model or next(iter(self.of_kind(kinds)), None))

@@ -15,7 +15,7 @@ from mllab.core.trial import Trial, fingerprint
 from mllab.estimators.encoding import ColumnEncoder
 from mllab.tasks.folds import Folds
 from mllab.tasks.preparation import preparer
-from mllab.tasks.supervised import probing
+from mllab.tasks.supervised import inspection
 from mllab.tasks.task import column
 
 ROWS, CELLS_ACROSS, MOST_MODELS = 400, 70, 6
@@ -48,7 +48,7 @@ def regions_chart(
     edges = np.linspace(points.min(axis=0) - pad, points.max(axis=0) + pad, CELLS_ACROSS + 1).T
     grid = np.column_stack([axis.ravel() for axis in np.meshgrid(*(edges[:, 1:] + edges[:, :-1]) / 2)])
     found = results.compute(
-        [Trial(probing.regions, results.study.entry(id), {"grid": grid}) for id in ids], plane
+        [Trial(inspection.regions, results.study.entry(id), {"grid": grid}) for id in ids], plane
     )
     labels = np.array([str(label) for label in problem.labels], object)
     dots = pd.DataFrame({"x": points[:, 0], "y": points[:, 1], "label": labels[plane.y]})

@@ -13,7 +13,7 @@ from mllab.core.errors import InputError
 from mllab.core.study import Entry
 from mllab.core.trial import Trial
 from mllab.tasks.regression import TASK
-from mllab.tasks.supervised import probing
+from mllab.tasks.supervised import inspection
 
 
 class RegressionResults(SupervisedResults):
@@ -45,7 +45,7 @@ class RegressionResults(SupervisedResults):
         question = {"fold": None, "X": self.problem.encoder.transform(grid.to_frame(name))}
         curves = [
             pd.DataFrame(
-                {"model": self.labels[id], "x": grid, "y": self.ask(id, probing.probe, [question])[0]}
+                {"model": self.labels[id], "x": grid, "y": self.ask(id, inspection.probe, [question])[0]}
             )
             for id in ids
         ]
@@ -56,7 +56,7 @@ class RegressionResults(SupervisedResults):
         """How the coefficients of "ridge" or "lasso" shrink as the penalty grows."""
         if model not in ("ridge", "lasso"):
             raise InputError("Only ridge and lasso have a path.")
-        [found] = self.compute([Trial(probing.penalty_path, Entry(model, model))])
+        [found] = self.compute([Trial(inspection.penalty_path, Entry(model, model))])
         frame = pd.DataFrame(found["path"].T, columns=found["names"]).assign(**{" x": found["alphas"]})
         frame = frame.melt(" x", var_name="series", value_name="y").rename(columns={" x": "x"})
         heading = title(f"{model.title()} path", "The largest coefficients, fitted on training rows")
@@ -67,7 +67,7 @@ class RegressionResults(SupervisedResults):
     def descents(self, steps: int = 200) -> tuple[pd.DataFrame, float]:
         """Gradient descent's cost by step, rate and scaling; and the cost of the normal equation's answer."""
         [found] = self.compute(
-            [Trial(probing.descents, Entry("descent", "gradient_descent"), {"steps": steps})]
+            [Trial(inspection.descents, Entry("descent", "gradient_descent"), {"steps": steps})]
         )
         frames = []
         for (scaling, rate), costs in found["costs"].items():

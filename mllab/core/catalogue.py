@@ -3,9 +3,24 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 from mllab.core.errors import InputError
+
+Capability = Literal[
+    "baseline",  # looks at no column: the score to beat
+    "blend",  # averages the other entries, and is never fitted by itself
+    "coefficients",  # linear in the prepared columns
+    "log_link",  # its equation gives the logarithm of the target
+    "log_odds",  # with two classes, its equation gives the log-odds
+    "penalty_path",  # its coefficients can be followed as the penalty grows
+    "sparse",  # its penalty sets coefficients to exactly zero
+    "descent",  # fitted by gradient descent, whose cost can be followed step by step
+    "rules",  # a single tree
+    "margin",  # a support vector classifier
+    "text_only",  # reads text columns and no others
+    "lightgbm",  # runs on LightGBM where that loads
+]
 
 
 @dataclass(frozen=True)
@@ -52,19 +67,30 @@ def resolve(params: Iterable[Param], given: Mapping[str, Any], owner: str) -> di
 
 
 @dataclass(frozen=True)
+class Shortcut:
+    """What a model does in place of a full fit on a table of more than `beyond` rows."""
+
+    beyond: int
+    tag: str  # for the row's name, such as "on 50,000 rows"
+    does: str  # completes a sentence that starts with the model's name
+    sample: int | None = None  # it learns from a seeded sample of this many rows
+
+
+@dataclass(frozen=True)
 class Model:
     id: str
     label: str
     about: str  # one plain line
     build: Callable[..., Any]  # its task decides what it is called with, besides the parameters
     params: tuple[Param, ...] = ()
+    can: tuple[Capability, ...] = ()  # what views and scoring ask, in place of its id
     default: bool = True  # runs unless the user picks models
     cost: float = 1  # rough relative fitting time; cheap models run first
     recipe: str = "scaled"  # how its columns are prepared
     trust: float = 0  # its share of a blend, relative to others, until the rows say otherwise
     no_negatives: bool = False  # in the target
     row_limit: int | None = None  # it is fitted on a seeded sample beyond this
-    shortcut: tuple[int, str] | None = None  # beyond this many rows, it does what the phrase says
+    shortcut: Shortcut | None = None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from typing import Any
 import streamlit as st
 
 from mllab.api.supervised import BUDGET, SupervisedResults
-from mllab.tasks.supervised.anatomy import LINEAR
 from mllab.ui import session
 from mllab.ui.form import param_input
 from mllab.ui.guard import guarded
@@ -52,7 +51,7 @@ def _importance(results: SupervisedResults) -> None:
 
 
 def _equation(results: SupervisedResults) -> None:
-    model = pick_model(results, "equation.model", results.of_kind((*LINEAR, "decision_tree")))
+    model = pick_model(results, "equation.model", results.of_kind((*results.linear_kinds, "decision_tree")))
     if results.entry(model).model == "decision_tree":
         depth = st.slider(
             "Questions in a rule, at most", 1, 10, 3, width=300, **kept(results, "equation.depth")
@@ -108,7 +107,11 @@ def _improve(results: SupervisedResults) -> None:
 MISTAKES = View("Mistakes", _mistakes)
 UNDERSTANDING = (
     View("Why", _importance),
-    View("Equation and rules", _equation, lambda results: bool(results.of_kind((*LINEAR, "decision_tree")))),
+    View(
+        "Equation and rules",
+        _equation,
+        lambda results: bool(results.of_kind((*results.linear_kinds, "decision_tree"))),
+    ),
     View("Learning curves", _curves),
 )
 IMPROVE = View("Improve", _improve)

@@ -12,13 +12,13 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
-from mllab.core.catalogue import Model, Param, by_id
+from mllab.core.catalogue import Model, Param
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.kernels import Landmarks
 from mllab.estimators.neighbours import KdeBayes
-from mllab.tasks.supervised import parts
-from mllab.tasks.supervised.parts import GAMMA, KNOTS, C, chosen
-from mllab.tasks.supervised.problem import Shape
+from mllab.tasks.supervised import families
+from mllab.tasks.supervised.families import GAMMA, KNOTS, C, Shape, chosen
+from mllab.tasks.supervised.shortcuts import catalogue, sampled
 
 SCHEMES = {
     "multinomial": lambda model: model,
@@ -45,7 +45,7 @@ def _logistic(shape: Shape, penalty: str | None, C: float | None, multiclass: st
 
 def _splines(shape: Shape, knots: int | None, C: float | None) -> Any:
     head = chosen(C, FREEDOMS[1:], lambda C: LogisticRegression(C=C, max_iter=60, tol=1e-3))
-    return make_pipeline(parts.splines(shape, knots), head)
+    return make_pipeline(families.splines(shape, knots), head)
 
 
 def _linear_svm(shape: Shape, C: float | None) -> Any:
@@ -58,7 +58,7 @@ def _svm(
     shape: Shape, kernel: str, C: float | None, gamma: float | None, variance: float | None = None
 ) -> Any:
     before = [PCA(variance, svd_solver="full")] if variance else []
-    if shape.rows > parts.EXACT_KERNEL_ROWS:
+    if shape.shortcut:
         before.append(Landmarks(kernel, gamma, seed=shape.seed))
         head = chosen(C, (0.3, 3.0, 30.0), lambda C: RidgeClassifier(alpha=1 / (2 * C)), scores=True)
     else:
@@ -67,7 +67,7 @@ def _svm(
     return make_pipeline(*before, head) if before else head
 
 
-CLASSIFIERS = by_id(
+CLASSIFIERS = catalogue(
     Model(
         "baseline",
         "Baseline",
@@ -75,6 +75,7 @@ CLASSIFIERS = by_id(
         lambda _: DummyClassifier(),
         cost=0,
         recipe="none",
+        can=("baseline",),
     ),
     Model(
         "logistic",
@@ -88,7 +89,8 @@ CLASSIFIERS = by_id(
         ),
         cost=3,
         recipe="sparse",
-        row_limit=100_000,
+        shortcut=sampled(100_000),
+        can=("coefficients", "log_odds"),
     ),
     Model(
         "perceptron",
@@ -99,7 +101,8 @@ CLASSIFIERS = by_id(
         default=False,
         cost=2,
         recipe="sparse",
-        row_limit=100_000,
+        shortcut=sampled(100_000),
+        can=("coefficients",),
     ),
     Model(
         "gaussian_nb",
@@ -122,6 +125,7 @@ CLASSIFIERS = by_id(
         default=False,
         cost=2,
         recipe="words",
+        can=("text_only",),
     ),
     Model(
         "linear_svm",
@@ -131,7 +135,8 @@ CLASSIFIERS = by_id(
         (C,),
         cost=4,
         recipe="sparse",
-        row_limit=20_000,
+        shortcut=sampled(20_000),
+        can=("coefficients", "margin"),
     ),
     Model(
         "splines",
@@ -141,10 +146,10 @@ CLASSIFIERS = by_id(
         (KNOTS, C),
         trust=1,
         cost=6,
-        row_limit=20_000,
+        shortcut=sampled(20_000),
     ),
-    parts.TREE,
-    parts.NEIGHBOURS,
+    families.TREE,
+    families.NEIGHBOURS,
     Model(
         "kde_bayes",
         "KDE Bayes",
@@ -153,7 +158,7 @@ CLASSIFIERS = by_id(
         (Param("bandwidth", "Bandwidth", None, 1e-6, 1e9, search=(0.1, 0.2, 0.4, 0.7, 1.0, 2.0, 4.0, 8.0)),),
         default=False,
         cost=12,
-        row_limit=3000,
+        shortcut=sampled(3000),
     ),
     Model(
         "kernel_svm",
@@ -162,8 +167,8 @@ CLASSIFIERS = by_id(
         _svm,
         (Param("kernel", "Kernel", "rbf", choices=("rbf", "poly")), C, GAMMA),
         cost=10,
-        row_limit=20_000,
-        shortcut=parts.KERNEL_SHORTCUT,
+        shortcut=families.KERNEL_SHORTCUT,
+        can=("margin",),
     ),
     Model(
         "pca_svm",
@@ -177,19 +182,19 @@ CLASSIFIERS = by_id(
         ),
         default=False,
         cost=11,
-        row_limit=20_000,
-        shortcut=parts.KERNEL_SHORTCUT,
+        shortcut=families.KERNEL_SHORTCUT,
+        can=("margin",),
     ),
     Model(
         "bagged_trees",
         "Bagged trees",
         "A vote among trees, each grown on a resample of the rows.",
-        partial(parts.forest, column_share=1.0),
-        (parts.TREES, parts.DEPTH, parts.LEAF_ROWS),
+        partial(families.forest, column_share=1.0),
+        (families.TREES, families.DEPTH, families.LEAF_ROWS),
         default=False,
         cost=30,
         recipe="trees",
-        shortcut=parts.FOREST_SHORTCUT,
+        shortcut=families.FOREST_SHORTCUT,
     ),
-    *parts.ENSEMBLES,
+    *families.ENSEMBLES,
 )

@@ -12,7 +12,6 @@ from sklearn.base import clone, is_classifier
 from sklearn.ensemble import BaseEnsemble
 from sklearn.pipeline import Pipeline
 
-import mllab.tasks.supervised.parts  # noqa: F401 (loads the estimators while the worker warms up)
 from mllab.core.catalogue import Model
 from mllab.core.study import OWN_MODEL, Entry
 from mllab.core.trial import Unsuitable, fingerprint
@@ -21,7 +20,9 @@ from mllab.estimators.inner import fit_on, output
 from mllab.estimators.wrappers import OnSample, training_sample
 from mllab.tasks.preparation import TOPICS, category_positions, preparer
 from mllab.tasks.registry import task_named
-from mllab.tasks.supervised.problem import Shape, SupervisedProblem
+from mllab.tasks.supervised.families import Shape
+from mllab.tasks.supervised.problem import SupervisedProblem
+from mllab.tasks.supervised.shortcuts import FIT, shortcut_taken
 
 PREPARED_BYTES = 200 * 2**20
 KEPT_MODELS = 6
@@ -47,6 +48,10 @@ class Prepared:
 
 _prepared: WeakKeyDictionary[SupervisedProblem, LRUCache[Any, Prepared]] = WeakKeyDictionary()
 _fitted: WeakKeyDictionary[SupervisedProblem, LRUCache[str, Any]] = WeakKeyDictionary()
+
+
+def catalogued(problem: SupervisedProblem, entry: Entry) -> Model:
+    return task_named(problem.study.task).model(entry)
 
 
 def unfitted_preparer(problem: SupervisedProblem, recipe: str) -> Any:
@@ -87,29 +92,26 @@ def unfitted_model(problem: SupervisedProblem, entry: Entry, final: bool = False
         if is_classifier(own) != bool(problem.labels):
             raise Unsuitable(f"It is not a scikit-learn {'classifier' if problem.labels else 'regressor'}.")
         return BestOf([own]) if problem.labels and not hasattr(own, "predict_proba") else own
-    model, encoder, seed = task_named(problem.study.task).model(entry), problem.encoder, problem.study.seed
+    model, encoder, seed = catalogued(problem, entry), problem.encoder, problem.study.seed
     if model.no_negatives and problem.y.min() < 0:
         raise Unsuitable("It cannot predict a target that goes below zero.")
     rows, columns = problem.X.shape
     categories, text = category_positions(encoder), bool(encoder.texts)
-    shape = Shape(
-        rows, columns + TOPICS * len(encoder.texts), len(problem.labels), categories, text, seed, final
-    )
-    built = [model.build(shape, **params) for params in candidates(model, entry, seed)]
+    columns, shortcut = columns + TOPICS * len(encoder.texts), shortcut_taken(model, entry, rows)
+    shape = Shape(rows, columns, len(problem.labels), categories, text, seed, final, bool(shortcut))
+    built = [
+        model.build(shape, **{name: value for name, value in params.items() if name != FIT.name})
+        for params in candidates(model, entry, seed)
+    ]
     estimator = BestOf(built, in_order=False) if entry.search else built[0]
-    return OnSample(estimator, model.row_limit or rows, seed) if is_sampled(model, rows) else estimator
-
-
-def is_sampled(model: Model, rows: int) -> bool:
-    # Below this, a fold's training rows hardly exceed the limit.
-    return model.row_limit is not None and rows > 1.6 * model.row_limit
+    return OnSample(estimator, shortcut.sample, seed) if shortcut and shortcut.sample else estimator
 
 
 def fit(
     problem: SupervisedProblem, entry: Entry, fold: int | None, share: float = 1.0
 ) -> tuple[Any, Prepared]:
     model = unfitted_model(problem, entry, final=fold is None)
-    data = prepare(problem, task_named(problem.study.task).model(entry).recipe, fold, share)
+    data = prepare(problem, catalogued(problem, entry).recipe, fold, share)
     if problem.labels and data.y.min() == data.y.max():
         raise Unsuitable("The training rows of a fold hold one class only. Use more rows or another split.")
     # A user's estimator might scale or sort its input in place.
@@ -146,8 +148,7 @@ def score(problem: SupervisedProblem, entry: Entry, fold: int) -> dict[str, Any]
         values["inner_errors"] = errors(held_out, data.y[data.inner == 0])
     if entry.search:
         search = model.estimator_ if isinstance(model, OnSample) else model
-        catalogued = task_named(problem.study.task).model(entry)
-        values["chosen"] = candidates(catalogued, entry, problem.study.seed)[search.chosen_]
+        values["chosen"] = candidates(catalogued(problem, entry), entry, problem.study.seed)[search.chosen_]
     return values
 
 

@@ -13,19 +13,6 @@ from mllab.tasks.folds import Folds
 
 
 @dataclass(frozen=True)
-class Shape:
-    """What a catalogue entry may know when it builds its estimator. None of it depends on a fold."""
-
-    rows: int
-    columns: int
-    classes: int  # none in regression
-    categories: tuple[int, ...]  # where the "trees" recipe puts category codes
-    text: bool
-    seed: int
-    final: bool = False  # this fit is the one that will predict new rows
-
-
-@dataclass(frozen=True)
 class Leak:
     columns: tuple[str, ...]
     note: str

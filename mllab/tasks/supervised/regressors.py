@@ -13,15 +13,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVR, LinearSVR
 
-from mllab.core.catalogue import Model, Param, by_id
+from mllab.core.catalogue import Model, Param
 from mllab.estimators.bases import Expanded, GaussianBumps, RadialUnits
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.descent import GradientDescentRegressor
 from mllab.estimators.kernels import Landmarks
 from mllab.estimators.ridge import AutoRidge
-from mllab.tasks.supervised import parts
-from mllab.tasks.supervised.parts import GAMMA, KNOTS, C, chosen
-from mllab.tasks.supervised.problem import Shape
+from mllab.tasks.supervised import families
+from mllab.tasks.supervised.families import GAMMA, KNOTS, C, Shape, chosen
+from mllab.tasks.supervised.shortcuts import catalogue, sampled
 
 ALPHA = Param(
     "alpha", "Penalty (alpha)", None, 0.0, 1e9, search=(1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0, 100.0, 1e3, 1e4)
@@ -92,7 +92,7 @@ def _linear_svr(shape: Shape, C: float | None, epsilon: float) -> Any:
 def _svr(
     shape: Shape, kernel: str, C: float | None, gamma: float | None, epsilon: float, degree: int = 3
 ) -> Any:
-    if shape.rows > parts.EXACT_KERNEL_ROWS:
+    if shape.shortcut:
         return make_pipeline(Landmarks(kernel, gamma, degree, seed=shape.seed), _penalised(C and 1 / (2 * C)))
 
     def make(C: float) -> Any:
@@ -102,7 +102,7 @@ def _svr(
     return chosen(C, (0.3, 3.0, 30.0) if kernel == "rbf" else (0.03, 0.3, 3.0), make)
 
 
-REGRESSORS = by_id(
+REGRESSORS = catalogue(
     Model(
         "baseline",
         "Baseline",
@@ -110,12 +110,14 @@ REGRESSORS = by_id(
         lambda _: DummyRegressor(),
         cost=0,
         recipe="none",
+        can=("baseline",),
     ),
     Model(
         "linear",
         "Least squares",
         "The straight line or plane closest to the rows.",
         lambda _: least_squares(),
+        can=("coefficients",),
     ),
     Model(
         "gradient_descent",
@@ -128,6 +130,7 @@ REGRESSORS = by_id(
         ),
         default=False,
         cost=3,
+        can=("coefficients", "descent"),
     ),
     Model(
         "ridge",
@@ -137,6 +140,7 @@ REGRESSORS = by_id(
         (ALPHA,),
         cost=2,
         recipe="sparse",
+        can=("coefficients", "penalty_path"),
     ),
     Model(
         "lasso",
@@ -145,7 +149,8 @@ REGRESSORS = by_id(
         _lasso,
         (ALPHA,),
         cost=3,
-        row_limit=200_000,
+        shortcut=sampled(200_000),
+        can=("coefficients", "penalty_path", "sparse"),
     ),
     Model(
         "glm",
@@ -159,7 +164,8 @@ REGRESSORS = by_id(
         default=False,
         cost=6,
         no_negatives=True,
-        row_limit=100_000,
+        shortcut=sampled(100_000),
+        can=("coefficients", "log_link"),
     ),
     Model(
         "svr_linear",
@@ -169,7 +175,8 @@ REGRESSORS = by_id(
         (C, EPSILON),
         default=False,
         cost=8,
-        row_limit=20_000,
+        shortcut=sampled(20_000),
+        can=("coefficients",),
     ),
     Model(
         "polynomial",
@@ -179,17 +186,17 @@ REGRESSORS = by_id(
         (Param("degree", "Degree", None, 1, 20, search=(1, 2, 3, 4, 5, 7, 9, 12)), ALPHA),
         default=False,
         cost=7,
-        row_limit=20_000,
+        shortcut=sampled(20_000),
     ),
     Model(
         "splines",
         "Splines",
         "Adds up a smooth curve for each of the most telling columns.",
-        lambda shape, knots, alpha: make_pipeline(parts.splines(shape, knots), _penalised(alpha)),
+        lambda shape, knots, alpha: make_pipeline(families.splines(shape, knots), _penalised(alpha)),
         (KNOTS, ALPHA),
         trust=1,
         cost=6,
-        row_limit=20_000,
+        shortcut=sampled(20_000),
     ),
     Model(
         "gaussian_basis",
@@ -205,10 +212,10 @@ REGRESSORS = by_id(
         ),
         default=False,
         cost=7,
-        row_limit=20_000,
+        shortcut=sampled(20_000),
     ),
-    parts.TREE,
-    parts.NEIGHBOURS,
+    families.TREE,
+    families.NEIGHBOURS,
     Model(
         "rbf_network",
         "RBF network",
@@ -223,7 +230,7 @@ REGRESSORS = by_id(
         ),
         default=False,
         cost=8,
-        row_limit=20_000,
+        shortcut=sampled(20_000),
     ),
     Model(
         "svr_poly",
@@ -233,8 +240,7 @@ REGRESSORS = by_id(
         (C, GAMMA, EPSILON, Param("degree", "Degree", 3, 1, 10, search=(2, 3, 4))),
         default=False,
         cost=12,
-        row_limit=20_000,
-        shortcut=parts.KERNEL_SHORTCUT,
+        shortcut=families.KERNEL_SHORTCUT,
     ),
     Model(
         "svr_rbf",
@@ -243,8 +249,7 @@ REGRESSORS = by_id(
         partial(_svr, kernel="rbf"),
         (C, GAMMA, EPSILON),
         cost=10,
-        row_limit=20_000,
-        shortcut=parts.KERNEL_SHORTCUT,
+        shortcut=families.KERNEL_SHORTCUT,
     ),
-    *parts.ENSEMBLES,
+    *families.ENSEMBLES,
 )

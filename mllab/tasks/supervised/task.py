@@ -20,6 +20,7 @@ from mllab.tasks.supervised.leaks import find_leaks
 from mllab.tasks.supervised.metrics import SummedMetric, near_zero
 from mllab.tasks.supervised.problem import SupervisedProblem
 from mllab.tasks.supervised.scoring import BASELINE, Scores, fitted_entries
+from mllab.tasks.supervised.shortcuts import shortcut_taken
 from mllab.tasks.supervised.uncertainty import after_picking
 from mllab.tasks.task import Outcomes, Task, Verdict
 
@@ -157,15 +158,8 @@ class SupervisedTask(Task[SupervisedProblem]):
                 "MAPE is withheld: some targets are at or near zero, where a percentage means nothing."
             )
         for entry in study.entries:
-            model = self.model(entry)
-            cuts = (
-                [f"learns from a seeded sample of {model.row_limit:,} rows"]
-                if fitting.is_sampled(model, rows)
-                else []
-            )
-            cuts += [model.shortcut[1]] if model.shortcut and rows > model.shortcut[0] else []
-            if cuts:
-                notes.append(f"{labels[entry.id]} {' and '.join(cuts)}; it is scored on every held-out row.")
+            if shortcut := shortcut_taken(self.model(entry), entry, rows):
+                notes.append(f"{labels[entry.id]} {shortcut.does}; it is scored on every held-out row.")
         if boosting.lightgbm is None and any("boosting" in entry.model for entry in study.entries):
             notes.append(
                 "LightGBM cannot load on this computer, so scikit-learn's slower boosting stands in."

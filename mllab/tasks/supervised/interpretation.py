@@ -13,18 +13,8 @@ from mllab.core.errors import InputError
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.encoding import ColumnEncoder
 from mllab.estimators.wrappers import OnSample
+from mllab.tasks.feature_names import blocks, level_name, prepared_names
 
-LINEAR = (
-    "linear",
-    "gradient_descent",
-    "ridge",
-    "lasso",
-    "glm",
-    "svr_linear",
-    "logistic",
-    "linear_svm",
-    "perceptron",
-)
 INTERCEPT = "(intercept)"
 
 
@@ -38,34 +28,6 @@ def innermost(model: Any) -> tuple[Any, Callable[[Any], Any]]:
     return model, lambda X: X
 
 
-def _blocks(encoder: ColumnEncoder, preparer: Any) -> Iterator[tuple[str, Any, list[str], slice]]:
-    """Each fitted part of a preparer: its name, itself, the columns it takes and where its output goes."""
-    names = np.array(encoder.get_feature_names_out(), dtype=object)
-    for name, step, columns in preparer.transformers_:
-        if name != "remainder":
-            yield name, step, list(names[columns]), preparer.output_indices_[name]
-
-
-def _level(encoder: ColumnEncoder, column: str, code: float) -> str:
-    return encoder.levels[column][int(code)] if code >= 0 else "(missing)"
-
-
-def prepared_names(encoder: ColumnEncoder, preparer: Any) -> list[str]:
-    """A name for each column that the model sees."""
-    names: list[str] = []
-    for name, step, columns, _ in _blocks(encoder, preparer):
-        first = step[0] if isinstance(step, Pipeline) else step
-        if name == "numbers":
-            names += [*columns, *(f"{columns[n]} is missing" for n in first.indicator_.features_)]
-        elif hasattr(first, "infrequent_categories_"):
-            for column, codes in zip(columns, first.categories_, strict=True):
-                names += [f"{column} = {_level(encoder, column, code)}" for code in codes]
-        else:
-            suffix = " (average target of its level)" * (name == "many_levels")
-            names += [f"{made}{suffix}" for made in first.get_feature_names_out(columns)]
-    return names
-
-
 def coefficients(
     encoder: ColumnEncoder, pipeline: Pipeline, labels: list[Any], positive: int | None
 ) -> pd.DataFrame:
@@ -76,7 +38,7 @@ def coefficients(
     preparer, model = pipeline[0], innermost(pipeline[-1])[0]
     weights, intercept = _linear_terms(model)
     names, kept = prepared_names(encoder, preparer), np.ones(weights.shape[1], bool)
-    for name, step, _, place in _blocks(encoder, preparer):
+    for name, step, _, place in blocks(encoder, preparer):
         if isinstance(step, Pipeline):
             slope, offset = _as_line(step[-1])
             intercept += weights[:, place] @ offset
@@ -146,7 +108,7 @@ def _condition(encoder: ColumnEncoder, name: str, low: float, high: float) -> st
     if name in encoder.levels:
         codes = [code for code in range(-1, len(encoder.levels[name])) if low < code <= high]
         codes = [code for code in codes if code >= 0] or codes
-        return f"{name} is {' or '.join(_level(encoder, name, code) for code in codes)}"
+        return f"{name} is {' or '.join(level_name(encoder, name, code) for code in codes)}"
     if np.isinf(low):
         return f"{name} ≤ {high:.6g}"
     return f"{name} > {low:.6g}" if np.isinf(high) else f"{low:.6g} < {name} ≤ {high:.6g}"

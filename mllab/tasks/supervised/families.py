@@ -1,6 +1,7 @@
 """Catalogue entries and pieces that regression and classification both use."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,17 +14,21 @@ from sklearn.ensemble import (
 )
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from mllab.core.catalogue import Model, Param
+from mllab.core.catalogue import Model, Param, Shortcut
 from mllab.estimators.bases import Expanded, Splines
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.boosting import BoostingClassifier, BoostingRegressor
 from mllab.estimators.neighbours import NeighboursClassifier, NeighboursRegressor
 from mllab.estimators.network import NetworkClassifier, NetworkRegressor
 from mllab.estimators.wrappers import Committee
-from mllab.tasks.supervised.problem import Shape
+from mllab.tasks.supervised.shortcuts import sampled
 
 EXACT_KERNEL_ROWS = 2000
-KERNEL_SHORTCUT = (EXACT_KERNEL_ROWS, "approximates its kernel with 250 landmark rows and a squared loss")
+KERNEL_SHORTCUT = Shortcut(
+    EXACT_KERNEL_ROWS,
+    "approximate kernel",
+    "approximates its kernel with 250 landmark rows and a squared loss",
+)
 ROWS_PER_TREE = 5000
 
 C = Param(
@@ -39,6 +44,20 @@ COLUMN_SHARE = Param(
     "column_share", "Share of columns tried", None, 0.01, 1.0, search=(0.15, 0.3, 0.5, 0.75, 1.0)
 )
 TREES = Param("trees", "Trees", 50, 1, 2000)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a catalogue entry may know when it builds its estimator. None of it depends on a fold."""
+
+    rows: int
+    columns: int
+    classes: int  # none in regression
+    categories: tuple[int, ...]  # where the "trees" recipe puts category codes
+    text: bool
+    seed: int
+    final: bool = False  # this fit is the one that will predict new rows
+    shortcut: bool = False  # the model's shortcut applies
 
 
 def chosen(given: Any, otherwise: Sequence[Any], make: Callable[[Any], Any], scores: bool = False) -> Any:
@@ -88,7 +107,7 @@ def forest(
     tried = (shape.columns**0.5 if shape.classes else min(shape.columns / 3, 2 * shape.columns**0.5)) * (
         1 + extra
     )
-    large = shape.rows > 1.6 * ROWS_PER_TREE
+    large = shape.shortcut
     return kinds[bool(shape.classes)](
         n_estimators=trees,
         max_depth=depth,
@@ -153,7 +172,11 @@ _BOOSTING = (
     LEAF_ROWS,
     COLUMN_SHARE,
 )
-FOREST_SHORTCUT = (int(1.6 * ROWS_PER_TREE), f"grows each tree on its own {ROWS_PER_TREE:,} rows")
+FOREST_SHORTCUT = Shortcut(
+    int(1.6 * ROWS_PER_TREE),
+    f"{ROWS_PER_TREE:,} rows a tree",
+    f"grows each tree on its own {ROWS_PER_TREE:,} rows",
+)
 
 NEIGHBOURS = Model(
     "knn",
@@ -162,7 +185,7 @@ NEIGHBOURS = Model(
     _neighbours,
     (Param("k", "Neighbours (k)", None, 1, 500, search=(1, 2, 3, 5, 8, 12, 20, 30, 50, 100)),),
     cost=4,
-    row_limit=5000,
+    shortcut=sampled(5000),
 )
 TREE = Model(
     "decision_tree",
@@ -172,7 +195,8 @@ TREE = Model(
     (Param("depth", "Greatest depth", None, 1, 100, search=(1, 2, 3, 4, 6, 8, 12, 20)), LEAF_ROWS),
     cost=5,
     recipe="trees",
-    row_limit=20_000,
+    shortcut=sampled(20_000),
+    can=("rules",),
 )
 ENSEMBLES = (
     Model(
@@ -205,6 +229,7 @@ ENSEMBLES = (
         cost=25,
         trust=3,
         recipe="trees",
+        can=("lightgbm",),
     ),
     Model(
         "random_boosting",
@@ -215,6 +240,7 @@ ENSEMBLES = (
         cost=26,
         trust=3,
         recipe="trees",
+        can=("lightgbm",),
     ),
     Model(
         "neural_network",
@@ -229,7 +255,7 @@ ENSEMBLES = (
         ),
         cost=24,
         trust=2,
-        row_limit=100_000,
+        shortcut=sampled(100_000),
     ),
-    Model("blend", "Blend", "A weighted average of the other models.", lambda shape: None),
+    Model("blend", "Blend", "A weighted average of the other models.", lambda shape: None, can=("blend",)),
 )

@@ -7,9 +7,10 @@ from sklearn.linear_model import lasso_path
 
 from mllab.core.study import Entry
 from mllab.estimators.descent import descend
+from mllab.tasks.feature_names import prepared_names
 from mllab.tasks.preparation import preparer
-from mllab.tasks.supervised.anatomy import innermost, prepared_names
-from mllab.tasks.supervised.fitting import fit, outputs, prepare
+from mllab.tasks.supervised.fitting import catalogued, fit, outputs, prepare
+from mllab.tasks.supervised.interpretation import innermost
 from mllab.tasks.supervised.problem import SupervisedProblem
 
 PATH_ROWS, PATH_COLUMNS = 20_000, 10
@@ -39,7 +40,7 @@ def regions(problem: SupervisedProblem, entry: Entry, grid: np.ndarray) -> dict[
     model, data = fit(problem, entry, None)
     points = data.preparer.transform(grid)
     found: dict[str, Any] = {"region": outputs(problem, model, points).argmax(axis=1)}
-    if entry.model in ("linear_svm", "kernel_svm", "pca_svm"):
+    if "margin" in catalogued(problem, entry).can:
         machine, before = innermost(model)
         if len(problem.labels) == 2:
             found["margin"] = np.abs(machine.decision_function(before(points))) < 1
@@ -57,7 +58,7 @@ def penalty_path(problem: SupervisedProblem, entry: Entry) -> dict[str, Any]:
     data = prepare(problem, "scaled", None)
     rows = np.random.default_rng(0).permutation(len(data.y))[:PATH_ROWS]
     X, y = data.X[rows] - data.X[rows].mean(axis=0), data.y[rows] - data.y[rows].mean()
-    if entry.model == "lasso":
+    if "sparse" in catalogued(problem, entry).can:
         alphas, path, _ = lasso_path(X, y, alphas=40, max_iter=300, tol=1e-3)
     else:
         left, sizes, right = np.linalg.svd(X * np.sqrt(len(data.y) / len(y)), full_matrices=False)
