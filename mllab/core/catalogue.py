@@ -1,7 +1,7 @@
 """Descriptions of models, their parameters and metrics. Forms, checks and docs follow from them."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Literal
 
@@ -99,6 +99,7 @@ class Metric:
     label: str
     about: str
     higher_is_better: bool = True
+    is_share: bool = field(default=False, kw_only=True)  # shown as a percentage
 
     @property
     def in_a_sentence(self) -> str:

@@ -27,3 +27,10 @@ def figure(value: float, digits: int = 3) -> str:
     if value == 0 or not 1e-4 <= abs(value) < 1e15:
         return f"{value:.{digits}g}"
     return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+
+
+def percentage(share: float) -> str:
+    """To one decimal, and never rounded up to a perfect score."""
+    if not math.isfinite(share):
+        return "–"
+    return f"{min(share, 0.999) if share < 1 - 1e-9 else share:,.1%}"

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from mllab.core.errors import InputError
+from mllab.core.notes import Note
 from mllab.core.table import Table
-from mllab.core.wording import counted, listed, quoted
+from mllab.core.wording import counted, listed, percentage, quoted
 from mllab.tasks.supervised.classifiers import CLASSIFIERS
 from mllab.tasks.supervised.metrics import CLASSIFICATION_METRICS
 from mllab.tasks.supervised.task import SupervisedTask, Target
@@ -65,13 +66,18 @@ class Classification(SupervisedTask):
             labels = labels.astype(int)  # gaps in the file made its whole numbers floats
         ordered = sorted(labels.tolist(), key=str if labels.dtype == object else None)
         codes = pd.Index(ordered).get_indexer(pd.Index(np.asarray(values)))
-        note = f"Set aside, as a class of one cannot be split: {counted(len(rare), 'row')} ({listed(rare)})."
-        return Target(codes >= 0, codes[codes >= 0], ordered, [note] * bool(rare))
+        notes = []
+        if rare:  # a value that one row alone has is no class of the model's, but a cell
+            text = (
+                f"Set aside, as a class of one cannot be split: {counted(len(rare), 'row')} ({listed(rare)})."
+            )
+            notes.append(Note(text, "left_out", reveals_rows=True))
+        return Target(codes >= 0, codes[codes >= 0], ordered, notes)
 
     def in_plain_terms(self, best: pd.Series, baseline: pd.Series) -> str:
         return (
-            f"It gets {best['accuracy']:.1%} of rows right; "
-            f"always guessing the commonest class gets {baseline['accuracy']:.1%}."
+            f"It gets {percentage(best['accuracy'])} of rows right; "
+            f"always guessing the commonest class gets {percentage(baseline['accuracy'])}."
         )
 
 

@@ -11,6 +11,7 @@ from sklearn.model_selection import KFold, StratifiedKFold
 
 from mllab.core.catalogue import Param
 from mllab.core.errors import InputError
+from mllab.core.notes import Note
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.wording import counted, quoted
@@ -36,7 +37,7 @@ class Folds:
     test_fold: np.ndarray  # for each row, the fold that tests it
     units: np.ndarray  # rows of one unit are never parted; when `ordered`, units count up in time
     ordered: bool
-    notes: list[str]
+    notes: list[Note]
 
     @property
     def count(self) -> int:
@@ -65,7 +66,7 @@ def make_folds(table: Table, study: Study, rows: np.ndarray, classes: np.ndarray
     copies = pd.factorize(copy_groups(table)[rows])[0]
     notes = []
     if repeats := len(rows) - copies.max() - 1:
-        notes.append(f"Copies of a row stay in one fold with it: {counted(repeats, 'row')} found.")
+        notes.append(Note(f"Copies of a row stay in one fold with it: {counted(repeats, 'row')} found."))
     if study.time:
         return _by_time(table, study, rows, notes)
     units = copies
@@ -91,7 +92,7 @@ def make_folds(table: Table, study: Study, rows: np.ndarray, classes: np.ndarray
         method = f"{count} {split}{'' if classes is None else ', stratified'} folds"
         method += f" (there is too little data for {wanted})" if count < wanted else ""
     together = f", keeping each {quoted(study.group)} in one fold" if study.group else ""
-    return Folds(test_fold, units, False, [f"Scored on held-out rows: {method}{together}.", *notes])
+    return Folds(test_fold, units, False, [Note(f"Scored on held-out rows: {method}{together}."), *notes])
 
 
 def _k_fold(
@@ -117,7 +118,7 @@ def _holdout(units: np.ndarray, share: float, seed: int, classes: np.ndarray | N
     return np.where(np.isin(dealt, picked), 0, NEVER_TESTED)
 
 
-def _by_time(table: Table, study: Study, rows: np.ndarray, notes: list[str]) -> Folds:
+def _by_time(table: Table, study: Study, rows: np.ndarray, notes: list[Note]) -> Folds:
     name = str(study.time)
     moments = table.frame[name].iloc[rows]
     if study.group or study.settings["split"] == "leave_one_out":
@@ -138,7 +139,7 @@ def _by_time(table: Table, study: Study, rows: np.ndarray, notes: list[str]) -> 
         f"Scored on held-out rows: {counted(test_fold.max() + 1, 'period')} of {quoted(name)}, each "
         f"predicted from earlier rows only. The first {counted(untested, 'row')} only train."
     )
-    return Folds(test_fold, units, True, [method, *notes])
+    return Folds(test_fold, units, True, [Note(method), *notes])
 
 
 def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -148,10 +149,15 @@ def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return pd.factorize(connected_components(links, directed=False)[1][first])[0]
 
 
-def timed_rows(table: Table, study: Study, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def timed_rows(table: Table, study: Study, rows: np.ndarray) -> tuple[np.ndarray, list[Note]]:
     """The rows that a split by time can place, with a note on the rest."""
     if not study.time:
         return rows, []
     placed = rows[table.frame[study.time].notna().to_numpy()[rows]]
-    lost = len(rows) - len(placed)
-    return placed, [f"Set aside, having no {quoted(study.time)}: {counted(lost, 'row')}."] * bool(lost)
+    return placed, set_aside(len(rows) - len(placed), study.time)
+
+
+def set_aside(rows: int, lacking: object) -> list[Note]:
+    if not rows:
+        return []
+    return [Note(f"Set aside, having no {quoted(lacking)}: {counted(rows, 'row')}.", "left_out")]

@@ -5,7 +5,7 @@ import pandas as pd
 
 from mllab.core.errors import InputError
 from mllab.core.table import Table
-from mllab.core.wording import figure, listed, quoted
+from mllab.core.wording import figure, listed, percentage, quoted
 from mllab.tasks.supervised.metrics import REGRESSION_METRICS
 from mllab.tasks.supervised.regressors import REGRESSORS
 from mllab.tasks.supervised.task import SupervisedTask, Target
@@ -38,8 +38,9 @@ class Regression(SupervisedTask):
         return Target(np.ones(len(values), bool), values.to_numpy(float), [], [])
 
     def in_plain_terms(self, best: pd.Series, baseline: pd.Series) -> str:
+        off = f"It is off by {figure(best['mae'])} on average"
         return (
-            f"It is off by {figure(best['mae'])} on average and explains {best['r2']:.1%} of the variation."
+            f"{off} and explains {percentage(best['r2'])} of the variance." if best["r2"] > 0 else f"{off}."
         )
 
 

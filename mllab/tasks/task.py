@@ -11,6 +11,7 @@ import pandas as pd
 
 from mllab.core.catalogue import Metric, Model, Param, resolve
 from mllab.core.errors import InputError
+from mllab.core.notes import Note
 from mllab.core.study import OWN_MODEL, Entry, Study
 from mllab.core.table import Table
 from mllab.core.trial import Outcome, Problem, Trial, fingerprint
@@ -30,7 +31,7 @@ class Verdict:
     leaderboard: pd.DataFrame
     best: str | None
     answer: str
-    notes: list[str] = field(default_factory=list)
+    notes: Sequence[str] = field(default_factory=list)
 
 
 class Task(ABC, Generic[P]):
@@ -87,7 +88,7 @@ class Task(ABC, Generic[P]):
             changed = [
                 f"{p.name}={entry.params[p.name]}" for p in model.params if entry.params[p.name] != p.default
             ]
-            details = ", ".join(changed + ["tuned"] * bool(entry.search))
+            details = ", ".join([*changed, "tuned"] if entry.search else changed)
             label = f"{model.label} ({details})" if details else model.label
             labels[entry.id] = f"{label} [{entry.id}]" if label in labels.values() else label
         return labels
@@ -203,13 +204,13 @@ def _without_judging(study: Study) -> Study:
     return replace(study, entries=(), rank_by=None, positive=None)
 
 
-def _columns_left_out(table: Table, study: Study) -> list[str]:
+def _columns_left_out(table: Table, study: Study) -> list[Note]:
     used = {*study.features, study.target, study.group, study.time}
     by_reason = defaultdict(list)
     for name in table.kinds:
         if name not in used:
             by_reason[table.unusable.get(name, "it was not chosen")].append(name)
     return [
-        f"Not used as a feature, because {reason}: {listed(names, 30)}."
+        Note(f"Not used as a feature, because {reason}: {listed(names, 30)}.", "left_out")
         for reason, names in by_reason.items()
     ]

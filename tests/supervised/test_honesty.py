@@ -26,6 +26,9 @@ def test_regression_scores_are_scikit_learns():
     assert row["mae"] == pytest.approx(metrics.mean_absolute_error(frame.y, found))
     assert row["r2"] == pytest.approx(metrics.r2_score(frame.y, found))
     assert row["mape"] == pytest.approx(metrics.mean_absolute_percentage_error(frame.y, found))
+    assert row["median_ae"] == pytest.approx(metrics.median_absolute_error(frame.y, found))
+    assert row["rmsle"] == pytest.approx(metrics.root_mean_squared_log_error(frame.y, found))
+    assert row["median_ae_low"] < row["median_ae"] < row["median_ae_high"]
     assert row["rmse_low"] < row["rmse"] < row["rmse_high"]
     assert row["train_rmse"] < row["rmse"]
 
@@ -46,6 +49,10 @@ def test_classification_scores_are_scikit_learns(classes, positive):
         "precision": metrics.precision_score(truth, guess, **focus),
         "recall": metrics.recall_score(truth, guess, **focus),
         "f1": metrics.f1_score(truth, guess, **focus),
+        "mcc": metrics.matthews_corrcoef(truth, guess),
+        "average_precision": metrics.average_precision_score(truth, chances[:, 0 if positive else 1], **focus)
+        if classes == 2
+        else metrics.average_precision_score(truth, chances),
         "log_loss": metrics.log_loss(truth, chances.astype(np.float32)),
         "roc_auc": metrics.roc_auc_score(
             truth, chances[:, 1] if classes == 2 else chances, multi_class="ovr"

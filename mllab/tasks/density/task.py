@@ -15,15 +15,15 @@ from mllab.tasks import folds
 from mllab.tasks.density import fitting
 from mllab.tasks.density.models import MODELS
 from mllab.tasks.density.problem import DensityProblem, pose_density
-from mllab.tasks.supervised.metrics import SummedMetric
-from mllab.tasks.supervised.uncertainty import Bootstrap
+from mllab.tasks.supervised.metrics import HeldOutMetric
+from mllab.tasks.supervised.uncertainty import Bootstrap, Resampled
 from mllab.tasks.task import Outcomes, Task, Verdict
 
-LIKELIHOOD = SummedMetric(
+LIKELIHOOD = HeldOutMetric(
     "log_likelihood",
     "Log-likelihood",
     "The mean log density of held-out rows, in the columns' own units. A gap of 0.7 is twice as likely.",
-    value=lambda sums: sums["log_density"] / sums["rows"],
+    value=lambda tally: tally.mean(tally.output),
     bounds=(-np.inf, np.inf),
 )
 
@@ -72,11 +72,7 @@ class Densities(Task[DensityProblem]):
             row = rows[entry.id] = {"status": state.status, "reason": state.reason}
             if state.status == "ok":
                 found = held_out(problem, outcomes[entry.id])
-                sums = {
-                    "rows": np.bincount(bootstrap.block),
-                    "log_density": np.bincount(bootstrap.block, found),
-                }
-                score = scores[entry.id] = bootstrap.resample(sums, [LIKELIHOOD])[id]
+                score = scores[entry.id] = Resampled.of(bootstrap.tally(found, found), LIKELIHOOD)
                 low, high = bootstrap.interval(score, LIKELIHOOD)
                 setting = _setting(problem, entry.params, outcomes[entry.id][problem.folds.count].values)
                 row |= {id: score.value, f"{id}_low": low, f"{id}_high": high}

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from mllab.core.notes import Note, Remedy
 from mllab.core.wording import listed, quoted
 from mllab.tasks.supervised.problem import Leak, SupervisedProblem
 
@@ -30,16 +31,21 @@ def find_leaks(problem: SupervisedProblem) -> list[Leak]:
         )
     )
     leaks = [
-        Leak((name,), f"Suspected leak: {quoted(name)} alone gives {target} almost exactly.")
-        for name in alone
+        _leak(problem, (name,), f"{quoted(name)} alone gives {target} almost exactly.") for name in alone
     ]
     numbers = [
         n for n, name in enumerate(encoder.numbers) if name not in alone and np.isnan(X[:, n]).mean() < 0.2
     ]
     if not classify and (terms := _formula(X[:, numbers], y)):
         names = tuple(sources[numbers[n]] for n in terms)
-        leaks.append(Leak(names, f"Suspected leak: {target} can be calculated exactly from {listed(names)}."))
+        leaks.append(_leak(problem, names, f"{target} can be calculated exactly from {listed(names)}."))
     return leaks
+
+
+def _leak(problem: SupervisedProblem, columns: tuple[str, ...], how: str) -> Leak:
+    rest = [name for name in problem.study.features if name not in columns]
+    remedy = Remedy(f"Compare without {listed(columns)}", {"features": rest}) if rest else None
+    return Leak(columns, Note(f"Suspected leak: {how}", "leak", remedy=remedy))
 
 
 def _suspects(X: np.ndarray, y: np.ndarray, levels: dict[str, list[str]], sources: list[str]) -> list[int]:

@@ -1,4 +1,4 @@
-"""Metrics as functions of sums over rows, so that any resample of the rows is one matrix product away."""
+"""The metrics of regression and classification. Each scores all the weightings of a tally at once."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,70 +6,63 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.core.catalogue import Metric, by_id
+from mllab.core.wording import figure, percentage
+from mllab.tasks.supervised.tally import Tally
 
-Sums = dict[str, np.ndarray]  # each has a row per resample, and for classes a column per class
+NEAR_ZERO = 0.01  # of the median size: one such row's percentage error weighs as much as a hundred others
 
 
 @dataclass(frozen=True)
-class SummedMetric(Metric):
-    value: Callable[[Sums], np.ndarray] = lambda sums: np.empty(0)
+class HeldOutMetric(Metric):
+    value: Callable[[Tally], np.ndarray] = lambda tally: np.empty(0)
     bounds: tuple[float, float] = (0, 1)
-    evidence: Callable[[Sums], np.ndarray] = lambda sums: sums["rows"]  # how many rows it really rests on
-    slack: float = 1  # widens its interval, where refitting moves it by more than the rows do
+    evidence: Callable[[Tally], float] = lambda tally: len(tally.truth)  # the rows it really rests on
+    # Given the held-out truth and the positive class: why it means nothing here, if so.
+    withheld: Callable[[np.ndarray, int | None], str | None] = lambda truth, positive: None
+    slack: float = 1
+
+    def written(self, score: float) -> str:
+        return percentage(score) if self.is_share else figure(score)
 
 
-def regression_sums(truth: np.ndarray, predicted: np.ndarray, block: np.ndarray) -> Sums:
-    error, centred = np.abs(truth - predicted), truth - truth.mean()
-    terms = {
-        "rows": np.ones(len(truth)),
-        "squared": error**2,
-        "absolute": error,
-        "y": centred,
-        "yy": centred**2,
-    }
-    terms["relative"] = np.full(len(truth), np.nan) if near_zero(truth) else error / np.abs(truth)
-    return {name: np.bincount(block, term) for name, term in terms.items()}
+def _near_zero(truth: np.ndarray, positive: int | None) -> str | None:
+    if np.abs(truth).min() <= NEAR_ZERO * np.median(np.abs(truth)):
+        return "some targets are at or near zero, where a percentage means nothing"
+    return None
 
 
-def near_zero(truth: np.ndarray) -> bool:
-    """Whether some targets are so small that errors relative to them would swamp all the others."""
-    return bool(np.abs(truth).min() <= 0.01 * np.median(np.abs(truth)))
+def _negative(truth: np.ndarray, positive: int | None) -> str | None:
+    return "some targets are below zero, where there is no logarithm" if truth.min() < 0 else None
 
 
-def classification_sums(
-    truth: np.ndarray, probabilities: np.ndarray, block: np.ndarray, positive: int | None
-) -> Sums:
-    """With a `positive` class, precision, recall and F1 are its own; otherwise means over the classes."""
-    blocks, classes, guess = block.max() + 1, probabilities.shape[1], probabilities.argmax(axis=1)
-
-    def by_class(codes: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-        return np.bincount(block * classes + codes, weights, blocks * classes).reshape(blocks, classes)
-
-    sums = {
-        "rows": np.bincount(block),
-        "surprise": np.bincount(block, -np.log(probabilities[np.arange(len(truth)), truth].astype(float))),
-        "actual": by_class(truth),
-        "guessed": by_class(guess),
-        "right": by_class(truth, guess == truth),
-    }
-    focus = list(range(classes)) if positive is None else [positive]
-    sums |= {f"focus_{name}": sums[name][:, focus] for name in ("actual", "guessed", "right")}
-    placed = [_placements(truth == code, probabilities[:, code], block) for code in focus]
-    return sums | {name: np.column_stack([found[name] for found in placed]) for name in placed[0]}
+def _constant(truth: np.ndarray, positive: int | None) -> str | None:
+    return "every held-out row has the same target" if truth.min() == truth.max() else None
 
 
-def _placements(member: np.ndarray, scores: np.ndarray, block: np.ndarray) -> Sums:
-    """DeLong's placements: the share of the other side that each row is rightly ordered against."""
-    level = np.unique(scores, return_inverse=True)[1]
-    inside, outside = np.bincount(level, member), np.bincount(level, ~member)
-    beats = (np.cumsum(outside) - outside / 2)[level] / max(outside.sum(), 1)
-    beaten = 1 - (np.cumsum(inside) - inside / 2)[level] / max(inside.sum(), 1)
-    area = beats[member].mean() if member.any() else 0.5
-    # Centring the second term makes the two add up to the area itself on all rows.
-    return {
-        "beats": np.bincount(block, beats * member),
-        "beaten": np.bincount(block, (beaten - area) * ~member),
-    }
+def _no_positive(truth: np.ndarray, positive: int | None) -> str | None:
+    return (
+        "no held-out row has the positive class" if positive is not None and positive not in truth else None
+    )
+
+
+def _nothing_to_order(truth: np.ndarray, positive: int | None) -> str | None:
+    return _constant(truth, positive) or _no_positive(truth, positive)
+
+
+def _r2(t: Tally) -> np.ndarray:
+    scale = np.ptp(t.truth)
+    centred = (t.truth - t.truth.mean()) / scale
+    variance = t.mean(centred**2) - t.mean(centred) ** 2
+    # A resample of equal targets has no variance, but for rounding.
+    return 1 - t.mean((t.error / scale) ** 2) / np.where(variance > 1e-12 * variance[0], variance, np.nan)
+
+
+def _rmsle(t: Tally) -> np.ndarray:
+    return t.root_mean_square(np.log1p(np.maximum(t.output, 0)) - np.log1p(t.truth))
+
+
+def _log_loss(t: Tally) -> np.ndarray:
+    return t.mean(-np.log(t.output[np.arange(len(t.truth)), t.truth].astype(float)))
 
 
 def _mean_over_classes(top: np.ndarray, bottom: np.ndarray, actual: np.ndarray) -> np.ndarray:
@@ -77,109 +70,170 @@ def _mean_over_classes(top: np.ndarray, bottom: np.ndarray, actual: np.ndarray) 
     return np.where((actual > 0) & (bottom > 0), top / bottom, 0).sum(axis=1) / (actual > 0).sum(axis=1)
 
 
-def _as_many_as(counts: np.ndarray) -> np.ndarray:
+def _share_right(t: Tally, out_of: np.ndarray) -> np.ndarray:
+    return _mean_over_classes(t.right[:, t.focus], out_of[:, t.focus], t.actual[:, t.focus])
+
+
+def _as_many_as(counts: np.ndarray) -> float:
     """A mean of shares out of these counts is as sure as one share out of so many."""
-    return counts.shape[1] ** 2 / (1 / np.maximum(counts, 0.5)).sum(axis=1)
+    return len(counts) ** 2 / (1 / np.maximum(counts, 0.5)).sum()
 
 
-def _roc_auc(s: Sums) -> np.ndarray:
-    actual = s["focus_actual"]
-    areas = s["beats"] / actual + s["beaten"] / (s["rows"][:, None] - actual)
+def _roc_auc(t: Tally) -> np.ndarray:
+    actual = t.actual[:, t.focus]
+    areas = t.ranking["beats"] / actual + t.ranking["beaten"] / (t.rows[:, None] - actual)
     return _mean_over_classes(areas, np.ones(1), actual)
 
 
+def _average_precision(t: Tally) -> np.ndarray:
+    actual = t.actual[:, t.focus]
+    return _mean_over_classes(t.ranking["precision"], actual, actual)
+
+
+def _mcc(t: Tally) -> np.ndarray:
+    """Gorodkin's form, for any number of classes. Always guessing one class scores nought."""
+    covariance = t.right.sum(axis=1) * t.rows - (t.actual * t.guessed).sum(axis=1)
+    variances = (t.rows**2 - (t.actual**2).sum(axis=1)) * (t.rows**2 - (t.guessed**2).sum(axis=1))
+    return np.where(variances > 0, covariance / np.sqrt(variances), 0)
+
+
 REGRESSION_METRICS = by_id(
-    SummedMetric(
+    HeldOutMetric(
         "rmse",
         "RMSE",
         "The typical error, with large errors counting extra, in the target's units.",
         False,
-        lambda s: np.sqrt(s["squared"] / s["rows"]),
+        lambda t: t.root_mean_square(t.error),
         (0, np.inf),
     ),
-    SummedMetric(
+    HeldOutMetric(
         "mae",
         "MAE",
         "The average error, in the target's units.",
         False,
-        lambda s: s["absolute"] / s["rows"],
+        lambda t: t.mean(t.error),
         (0, np.inf),
     ),
-    SummedMetric(
+    HeldOutMetric(
         "r2",
         "R²",
-        "The share of the target's variation that is explained: 1 is perfect, 0 is the average's.",
+        "The share of the target's variance that is explained: all of it is perfect, none is the mean's.",
         True,
-        lambda s: 1 - s["squared"] / (s["yy"] - s["y"] ** 2 / s["rows"]),
+        _r2,
         (-np.inf, 1),
+        withheld=_constant,
+        is_share=True,
     ),
-    SummedMetric(
+    HeldOutMetric(
         "mape",
         "MAPE",
-        "The average error as a share of the true value: 0.1 is 10%.",
+        "The average error as a share of the true value.",
         False,
-        lambda s: s["relative"] / s["rows"],
+        lambda t: t.mean(t.error / np.abs(t.truth)),
         (0, np.inf),
+        withheld=_near_zero,
+        is_share=True,
+    ),
+    HeldOutMetric(
+        "median_ae",
+        "Median absolute error",
+        "Half of the rows are off by less than this, in the target's units. Outliers do not move it.",
+        False,
+        lambda t: t.median(t.error),
+        (0, np.inf),
+    ),
+    HeldOutMetric(
+        "rmsle",
+        "RMSLE",
+        "The RMSE of log(1 + target), which judges errors by their ratio: 0.1 is about 10% off.",
+        False,
+        _rmsle,
+        (0, np.inf),
+        withheld=_negative,
     ),
 )
 CLASSIFICATION_METRICS = by_id(
-    SummedMetric(
+    HeldOutMetric(
         "log_loss",
         "Log loss",
         "How surprised the model is by the true classes. Guessing the commonest class cannot win it.",
         False,
-        lambda s: s["surprise"] / s["rows"],
+        _log_loss,
         (0, np.inf),
     ),
-    SummedMetric(
+    HeldOutMetric(
         "accuracy",
         "Accuracy",
         "The share of rows that it gets right.",
         True,
-        lambda s: s["right"].sum(1) / s["rows"],
+        lambda t: t.right.sum(axis=1) / t.rows,
+        is_share=True,
     ),
-    SummedMetric(
+    HeldOutMetric(
         "balanced_accuracy",
         "Balanced accuracy",
         "Accuracy with every class counting the same, however rare.",
         True,
-        lambda s: _mean_over_classes(s["right"], s["actual"], s["actual"]),
-        evidence=lambda s: _as_many_as(s["actual"]),
+        lambda t: _mean_over_classes(t.right, t.actual, t.actual),
+        evidence=lambda t: _as_many_as(t.actual[0]),
+        is_share=True,
     ),
-    SummedMetric(
+    HeldOutMetric(
         "roc_auc",
         "ROC AUC",
         "How well it orders rows by likelihood: 1 is perfect, 0.5 is chance.",
         True,
         _roc_auc,
-        evidence=lambda s: _as_many_as(s["actual"]),
+        evidence=lambda t: _as_many_as(t.actual[0]),
+        withheld=_nothing_to_order,
     ),
-    SummedMetric(
+    HeldOutMetric(
         "f1",
         "F1",
-        "A balance of precision and recall.",
+        "The harmonic mean of precision and recall.",
         True,
-        lambda s: _mean_over_classes(
-            2 * s["focus_right"], s["focus_actual"] + s["focus_guessed"], s["focus_actual"]
-        ),
-        evidence=lambda s: _as_many_as(s["focus_actual"]),
+        lambda t: _share_right(t, (t.actual + t.guessed) / 2),
+        evidence=lambda t: _as_many_as(t.actual[0, t.focus]),
+        withheld=_no_positive,
     ),
-    SummedMetric(
+    HeldOutMetric(
         "precision",
         "Precision",
         "Of the rows that it gives a class, the share that have it.",
         True,
-        lambda s: _mean_over_classes(s["focus_right"], s["focus_guessed"], s["focus_actual"]),
-        evidence=lambda s: _as_many_as(s["focus_guessed"]),
+        lambda t: _share_right(t, t.guessed),
+        evidence=lambda t: _as_many_as(t.guessed[0, t.focus]),
+        withheld=_no_positive,
         slack=1.5,
+        is_share=True,
     ),
-    SummedMetric(
+    HeldOutMetric(
         "recall",
         "Recall",
         "Of the rows that have a class, the share that it finds.",
         True,
-        lambda s: _mean_over_classes(s["focus_right"], s["focus_actual"], s["focus_actual"]),
-        evidence=lambda s: _as_many_as(s["focus_actual"]),
+        lambda t: _share_right(t, t.actual),
+        evidence=lambda t: _as_many_as(t.actual[0, t.focus]),
+        withheld=_no_positive,
         slack=1.5,
+        is_share=True,
+    ),
+    HeldOutMetric(
+        "average_precision",
+        "Average precision",
+        "The area under the precision-recall curve: 1 is perfect, and chance is the class's share of rows.",
+        True,
+        _average_precision,
+        evidence=lambda t: _as_many_as(t.actual[0, t.focus]),
+        withheld=_nothing_to_order,
+    ),
+    HeldOutMetric(
+        "mcc",
+        "MCC",
+        "Matthews correlation between the guessed and the true classes: 1 is perfect, 0 is chance.",
+        True,
+        _mcc,
+        (-1, 1),
+        evidence=lambda t: _as_many_as(t.actual[0]),
     ),
 )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mllab.core.errors import InputError
+from mllab.core.notes import Note
 from mllab.core.trial import Problem
 from mllab.core.wording import listed, quoted
 from mllab.estimators.encoding import ColumnEncoder
@@ -15,7 +16,7 @@ from mllab.tasks.folds import Folds
 @dataclass(frozen=True)
 class Leak:
     columns: tuple[str, ...]
-    note: str
+    note: Note
 
 
 @dataclass(frozen=True, eq=False)

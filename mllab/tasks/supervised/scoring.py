@@ -1,26 +1,37 @@
 """From the outcomes of folds to each model's pooled predictions and scores."""
 
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from mllab.core.catalogue import Model
 from mllab.core.study import Entry, Study
 from mllab.core.trial import RUNNING, Outcome, overall
-from mllab.tasks.registry import task_named
+from mllab.tasks.folds import Folds
 from mllab.tasks.supervised.blending import blend_weights
 from mllab.tasks.supervised.fitting import errors
-from mllab.tasks.supervised.metrics import SummedMetric, Sums, classification_sums, regression_sums
+from mllab.tasks.supervised.metrics import HeldOutMetric
 from mllab.tasks.supervised.problem import SupervisedProblem
+from mllab.tasks.supervised.tally import Tally
 from mllab.tasks.supervised.uncertainty import Bootstrap, Resampled
 from mllab.tasks.task import Outcomes
 
 # The answer is measured against a baseline even when the user has not entered one.
 BASELINE = Entry("(baseline)", "baseline")
 
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    held_out: dict[str, Resampled]
+    training: dict[str, float]
+
+
 # Results are judged afresh as each model arrives; those that had arrived before need no second scoring.
-_scored: WeakKeyDictionary[Outcome, tuple[Any, dict[str, Resampled]]] = WeakKeyDictionary()
+_scored: WeakKeyDictionary[Outcome, tuple[Any, Scored]] = WeakKeyDictionary()
 
 
 def fitted_entries(study: Study) -> list[Entry]:
@@ -28,31 +39,54 @@ def fitted_entries(study: Study) -> list[Entry]:
     return entries if any(entry.model == "baseline" for entry in entries) else [BASELINE, *entries]
 
 
-def sums_of(
-    problem: SupervisedProblem, positive: str | None, truth: np.ndarray, found: np.ndarray, block: np.ndarray
-) -> Sums:
-    if problem.labels:
-        return classification_sums(truth, found, block, problem.positive(positive))
-    return regression_sums(truth, found, block)
-
-
 def plain_score(
-    problem: SupervisedProblem, study: Study, metric: SummedMetric, truth: np.ndarray, found: np.ndarray
+    problem: SupervisedProblem, study: Study, metric: HeldOutMetric, truth: np.ndarray, found: np.ndarray
 ) -> float:
     with np.errstate(all="ignore"):
-        return float(
-            metric.value(sums_of(problem, study.positive, truth, found, np.zeros(len(truth), int)))[0]
-        )
+        return float(metric.value(Tally.plain(truth, found, problem.positive(study.positive)))[0])
+
+
+class Pooled(Mapping[str, np.ndarray]):
+    """Each finished model's outputs for the rows `folds.tested`.
+
+    They are put together when asked for, since a second copy of them all is large with many classes.
+    """
+
+    def __init__(self, folds: Folds, outcomes: Mapping[str, Sequence[Outcome]]) -> None:
+        self._outcomes = {id: trials for id, trials in outcomes.items() if overall(trials).status == "ok"}
+        self._fold = folds.test_fold[folds.tested]
+
+    def __getitem__(self, id: str) -> np.ndarray:
+        parts = [outcome.values["test"] for outcome in self._outcomes[id]]
+        pooled = np.empty((len(self._fold), *parts[0].shape[1:]), parts[0].dtype)
+        for fold, part in enumerate(parts):
+            pooled[self._fold == fold] = part
+        return pooled
+
+    def __contains__(self, id: object) -> bool:
+        return id in self._outcomes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._outcomes)
+
+    def __len__(self) -> int:
+        return len(self._outcomes)
 
 
 class Scores:
     """`outputs` holds, for each finished model, its outputs for the rows `problem.folds.tested`."""
 
     def __init__(
-        self, problem: SupervisedProblem, study: Study, outcomes: Outcomes, metrics: list[SummedMetric]
+        self,
+        problem: SupervisedProblem,
+        study: Study,
+        outcomes: Outcomes,
+        metrics: list[HeldOutMetric],
+        model: Callable[[Entry], Model],
     ) -> None:
-        self._problem, self._study, self._metrics = problem, study, metrics
+        self._problem, self._study, self._metrics, self._model = problem, study, metrics, model
         self._outcomes = {id: list(trials) for id, trials in outcomes.items()}
+        self._positive = problem.positive(study.positive)
         self.bootstrap = Bootstrap(problem.folds, study.seed)
         self.truth = problem.y[problem.folds.tested]
         baseline = next(entry.id for entry in fitted_entries(study) if entry.model == "baseline")
@@ -63,32 +97,20 @@ class Scores:
         for entry in study.entries:
             if entry.model == "blend":
                 self._outcomes[entry.id] = self._blend()
-        self.members = [id for id in self.members if overall(self._outcomes[id]).status == "ok"]
-        place = np.argsort(np.argsort(problem.folds.test_fold[problem.folds.tested], kind="stable"))
-        self.outputs = {
-            id: np.concatenate([fold.values["test"] for fold in folds])[place]
-            for id, folds in self._outcomes.items()
-            if overall(folds).status == "ok"
-        }
+        self.outputs = Pooled(problem.folds, self._outcomes)
+        self.members = [id for id in self.members if id in self.outputs]
 
     def of(self, id: str) -> dict[str, Resampled]:
-        folds = self._outcomes[id]
-        state = (self._study.positive, [fold.seconds for fold in folds])
-        if _scored.get(folds[0], (None,))[0] != state:
-            sums = sums_of(
-                self._problem, self._study.positive, self.truth, self.outputs[id], self.bootstrap.block
-            )
-            if id in self._baselines and self._problem.labels:
-                # Its guesses differ between folds only, which pooling would mistake for a (bad) ordering.
-                sums |= {"beats": sums["focus_actual"] / 2, "beaten": 0 * sums["beaten"]}
-            _scored[folds[0]] = state, self.bootstrap.resample(sums, self._metrics)
-        return _scored[folds[0]][1]
+        return self._scored(id).held_out
 
-    def beats_baseline(self, id: str, metric: SummedMetric) -> bool:
+    def is_baseline(self, id: str) -> bool:
+        return id in self._baselines
+
+    def beats_baseline(self, id: str, metric: HeldOutMetric) -> bool:
         own, baseline = self.of(id)[metric.id], self.of(BASELINE.id)[metric.id]
         return metric.better(own.value, baseline.value) and not self.bootstrap.tied(own, baseline)
 
-    def as_good(self, id: str, best: str, metric: SummedMetric) -> bool:
+    def as_good(self, id: str, best: str, metric: HeldOutMetric) -> bool:
         own = self.of(id)[metric.id]
         # A few wild predictions make any gap look like noise, but no better than the baseline is no tie.
         clear = BASELINE.id in self.outputs and self.beats_baseline(best, metric)
@@ -101,21 +123,30 @@ class Scores:
         row: dict[str, Any] = {"status": outcome.status, "reason": outcome.reason}
         if outcome.status != "ok":
             return row
-        scores, training = self.of(entry.id), self._training(entry.id)
-        row |= {"seconds": outcome.seconds} | {id: score.value for id, score in scores.items()}
+        scored = self._scored(entry.id)
+        row["seconds"] = outcome.seconds
         for metric in self._metrics:
-            row[f"{metric.id}_low"], row[f"{metric.id}_high"] = self.bootstrap.interval(
-                scores[metric.id], metric
-            )
-            with np.errstate(all="ignore"):
-                row[f"train_{metric.id}"] = float(metric.value(training)[0])
+            score = scored.held_out[metric.id]
+            low, high = self.bootstrap.interval(score, metric)
+            row |= {metric.id: score.value, f"{metric.id}_low": low, f"{metric.id}_high": high}
+            row[f"train_{metric.id}"] = scored.training[metric.id]
         return row
 
-    def _training(self, id: str) -> Sums:
-        truth, found = (
-            np.concatenate([f.values[name] for f in self._outcomes[id]]) for name in ("train_truth", "train")
-        )
-        return sums_of(self._problem, self._study.positive, truth, found, np.zeros(len(truth), int))
+    def _scored(self, id: str) -> Scored:
+        folds = self._outcomes[id]
+        state = (self._positive, [fold.seconds for fold in folds])
+        known = _scored.get(folds[0])
+        if known is None or known[0] != state:
+            tally = self.bootstrap.tally(self.truth, self.outputs[id], self._positive)
+            truth, found = (np.concatenate([f.values[n] for f in folds]) for n in ("train_truth", "train"))
+            seen = Tally.plain(truth, found, self._positive)
+            tally, seen = (replace(one, orders_rows=id not in self._baselines) for one in (tally, seen))
+            scored = Scored(
+                {metric.id: Resampled.of(tally, metric) for metric in self._metrics},
+                {metric.id: Resampled.of(seen, metric).value for metric in self._metrics},
+            )
+            known = _scored[folds[0]] = state, scored
+        return known[1]
 
     def _blend(self) -> list[Outcome]:
         """Each fold is weighed on errors inside its own training rows, so its test rows play no part."""
@@ -147,7 +178,6 @@ class Scores:
         return self._weigh({id: errors(self.outputs[id], self.truth) for id in self.members})
 
     def _weigh(self, found: dict[str, np.ndarray]) -> dict[str, float]:
-        task = task_named(self._study.task)
         return blend_weights(
-            found, {id: task.model(self._study.entry(id)).trust for id in found}, self._study.seed
+            found, {id: self._model(self._study.entry(id)).trust for id in found}, self._study.seed
         )

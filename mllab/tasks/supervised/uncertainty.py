@@ -1,5 +1,6 @@
 """Intervals, ties and the price of picking a winner, from one bootstrap of the held-out rows."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,8 @@ from scipy import stats
 
 from mllab.estimators.inner import deal
 from mllab.tasks.folds import Folds
-from mllab.tasks.supervised.metrics import SummedMetric, Sums
+from mllab.tasks.supervised.metrics import HeldOutMetric
+from mllab.tasks.supervised.tally import Tally
 
 RESAMPLES = 1000
 FEWEST_TO_TELL = 6  # on fewer rows, even winning every one could be luck
@@ -23,12 +25,21 @@ class Resampled:
     outside: np.ndarray
     evidence: float
 
+    @classmethod
+    def of(cls, tally: Tally, metric: HeldOutMetric) -> "Resampled":
+        if metric.withheld(tally.truth, tally.positive):
+            return cls(np.nan, np.full(RESAMPLES, np.nan), np.full(RESAMPLES, np.nan), np.nan)
+        with np.errstate(all="ignore"):
+            scores = metric.value(tally)
+        inside, outside = np.array_split(np.where(np.isfinite(scores), scores, np.nan)[1:], 2)
+        return cls(float(scores[0]), inside, outside, metric.evidence(tally))
+
 
 class Bootstrap:
     """Resamples blocks of rows, the same way for every model. Groups, copies and periods stay whole."""
 
-    def __init__(self, folds: Folds, seed: int) -> None:
-        units = folds.units[folds.tested]
+    def __init__(self, folds: Folds, seed: int, among: np.ndarray | slice = slice(None)) -> None:
+        units = folds.units[folds.tested][among]
         dealt = deal(units, BLOCKS_IN_TIME, None) if folds.ordered else deal(units, BLOCKS, seed)
         self.block = np.unique(dealt, return_inverse=True)[1]
         self._blocks = blocks = int(self.block.max()) + 1
@@ -38,19 +49,10 @@ class Bootstrap:
         widening = np.sqrt(1 + len(units) / np.mean([len(folds.train(f)) for f in {0, folds.count - 1}]))
         self._reach = widening * stats.t.ppf(0.975, max(blocks - 1, 1))
 
-    def resample(self, sums: Sums, metrics: list[SummedMetric]) -> dict[str, Resampled]:
-        with np.errstate(all="ignore"):
-            totals = {name: self._weights @ values for name, values in sums.items()}
-            scores = [
-                np.nan_to_num(m.value(totals), nan=np.nan, posinf=np.nan, neginf=np.nan) for m in metrics
-            ]
-        whole = {name: values[:1] for name, values in totals.items()}
-        return {
-            m.id: Resampled(float(s[0]), s[1 : RESAMPLES + 1], s[-RESAMPLES:], float(m.evidence(whole)[0]))
-            for m, s in zip(metrics, scores, strict=True)
-        }
+    def tally(self, truth: np.ndarray, output: np.ndarray, positive: int | None = None) -> Tally:
+        return Tally(truth, output, self.block, self._weights, positive)
 
-    def interval(self, score: Resampled, metric: SummedMetric) -> tuple[float, float]:
+    def interval(self, score: Resampled, metric: HeldOutMetric) -> tuple[float, float]:
         if self._blocks < 2 or np.isnan(score.value) or np.isnan(score.inside).all():
             return np.nan, np.nan
         reach = metric.slack * self._reach * np.nanstd(score.inside)
@@ -70,20 +72,23 @@ class Bootstrap:
             low = 1 - (1 - score.value) * np.exp(min(reach / (1 - score.value), 3))
         return float(max(low, metric.bounds[0])), float(min(high, metric.bounds[1]))
 
+    def difference(self, first: Resampled, second: Resampled) -> tuple[float, float]:
+        """The 95% interval of the first score less the second, paired on each resample."""
+        gap, gaps = first.value - second.value, first.inside - second.inside
+        gaps = gaps[~np.isnan(gaps)]
+        if self._blocks < 2 or len(self.block) < FEWEST_TO_TELL or not len(gaps):
+            return -np.inf, np.inf
+        low, high = gap - self._reach * gaps.std(), gap + self._reach * gaps.std()
+        if self._blocks >= 30:  # a few huge gaps inflate the spread, though they all point the same way
+            low, high = max(low, min(gaps.min(), gap)), min(high, max(gaps.max(), gap))
+        return float(low), float(high)
+
     def tied(self, first: Resampled, second: Resampled) -> bool:
-        """Whether the 95% interval of the paired difference holds zero."""
-        gaps = first.inside - second.inside
-        if self._blocks < 2 or len(self.block) < FEWEST_TO_TELL or np.isnan(gaps).all():
-            return True
-        # A few huge gaps inflate the spread, though they all point the same way.
-        if self._blocks >= 30 and ((gaps > 0).all() or (gaps < 0).all()):
-            return np.isclose(first.value, second.value, rtol=1e-9, atol=0).item()
-        return bool(
-            abs(first.value - second.value) <= self._reach * np.nanstd(gaps) + 1e-12 * abs(first.value)
-        )
+        low, high = self.difference(first, second)
+        return low <= 0 <= high or math.isclose(first.value, second.value)
 
 
-def after_picking(scores: list[Resampled], metric: SummedMetric) -> float:
+def after_picking(scores: list[Resampled], metric: HeldOutMetric) -> float:
     """Bootstrap bias-corrected CV (Tsamardinos et al. 2018): pick on a resample, score on the rest."""
     sign = 1 if metric.higher_is_better else -1
     inside, outside = (sign * np.array([getattr(s, side) for s in scores]) for side in ("inside", "outside"))

@@ -1,0 +1,55 @@
+"""The answer of a regression or a classification, in a few sentences."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from mllab.core.notes import Answer
+from mllab.core.wording import quoted
+from mllab.tasks.supervised.metrics import HeldOutMetric
+from mllab.tasks.supervised.problem import SupervisedProblem
+from mllab.tasks.supervised.scoring import BASELINE, Scores
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    problem: SupervisedProblem
+    scores: Scores
+    metric: HeldOutMetric
+    board: pd.DataFrame
+    best: str
+    simplest: str  # of the models that are as good
+
+
+def answer(found: Finding, in_plain_terms: Callable[[pd.Series, pd.Series], str]) -> Answer:
+    scores, metric, best = found.scores, found.metric, found.board.loc[found.best]
+    target, score = (
+        quoted(found.problem.study.target),
+        f"{metric.in_a_sentence} {metric.written(best[metric.id])}",
+    )
+    if BASELINE.id not in scores.outputs:
+        return Answer(f"{best['name']} predicts {target} best, with {score}.")
+    baseline = pd.Series(scores.row(BASELINE))
+    guessing = metric.written(baseline[metric.id])
+    if scores.is_baseline(found.best):
+        text = f"Nothing beats the baseline, which guesses {target} from no column and has {score}."
+        return Answer(text, "nothing_found")
+    if not scores.beats_baseline(found.best, metric):
+        text = (
+            f"Nothing clearly beats the baseline: {best['name']} has {score}, and guessing {target} without "
+            f"looking at any column has {guessing}."
+        )
+        return Answer(text, "nothing_found")
+    margin = "against"
+    if not metric.higher_is_better:
+        margin = f"{int(100 * (1 - best[metric.id] / baseline[metric.id]))}% below"
+    sentences = [
+        f"{best['name']} predicts {target} best: {score}, {margin} the baseline's {guessing}.",
+        in_plain_terms(best, baseline),
+    ]
+    if found.simplest != found.best:
+        sentences.append(
+            f"{found.board.at[found.simplest, 'name']} is simpler, with no significant difference."
+        )
+    return Answer(" ".join(sentences))
