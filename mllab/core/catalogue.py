@@ -20,6 +20,16 @@ Capability = Literal[
     "margin",  # a support vector classifier
     "text_only",  # reads text columns and no others
     "lightgbm",  # runs on LightGBM where that loads
+    "mixture",  # made of Gaussian components
+    "own_k",  # finds its own number of clusters, and may call rows noise
+    "neighbour_graph",  # links each row to its nearest, so copies of a row are merged first
+    "dendrogram",  # its clusters are cuts through one tree
+    "new_rows",  # a map that can place rows it has not seen
+    "loadings",  # a map whose axes are weighted sums of the columns
+    "kernel",  # a kernel density, with a bandwidth
+    "bins",  # a histogram
+    "single_gaussian",  # the plainest density, against which others are measured
+    "many_columns",  # a default only from three measured columns
 ]
 
 

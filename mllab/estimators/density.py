@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, DensityMixin
 
 from mllab.estimators.rounding import on_grid, resolution
 
-NARROWEST = 0.5  # of a column's resolution: a narrower bell would put a spike on every rounded value
+NARROWEST = 0.5  # of a column's resolution: a narrower Gaussian would put a spike on every rounded value
 TAIL = 3  # degrees of freedom of the background, which is Student's t
 TAIL_PEAK = float(stats.t.logpdf(0, TAIL))
 ALL = slice(None)

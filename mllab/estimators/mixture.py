@@ -15,7 +15,7 @@ Parts = tuple[np.ndarray, np.ndarray, np.ndarray]  # weights, means, covariances
 
 
 class Mixture(Density):
-    """With no number of `components`, BIC chooses it. It fits in units of the narrowest allowed bell."""
+    """With no number of `components`, BIC chooses it. It fits in units of the narrowest allowed component."""
 
     def __init__(self, components: int | None = None, diagonal: bool = False, seed: int = 0):
         self.components = components

@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn.compose import ColumnTransformer
 
 from mllab.core.errors import InputError
+from mllab.core.notes import Note
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Problem
@@ -44,15 +45,16 @@ def pose_matrix(table: Table, study: Study, key: str, stand_in: str = "The colum
     X = np.ascontiguousarray(steps.fit_transform(encoder.transform(frame)), dtype=float)
     if not np.ptp(X, axis=0).any():
         raise InputError("All rows are the same in the chosen columns. Choose a column whose values differ.")
-    notes = []
+    notes: list[str] = []
     gaps = frame[encoder.numbers + encoder.dates].isna().sum()
     if gaps.any():
         cells, names = counted(int(gaps.sum()), "missing cell"), listed(list(gaps.index[gaps > 0]))
-        notes.append(f"{stand_in} stands in for {cells} of {names}.")
+        notes.append(Note(f"{stand_in} stands in for {cells} of {names}."))
     if empty := int(frame.isna().all(axis=1).sum()):
-        notes.append(f"No chosen column has a value in {counted(empty, 'row')}, placed as an average row.")
+        text = f"No chosen column has a value in {counted(empty, 'row')}, placed as an average row."
+        notes.append(Note(text, "caveat"))
     if encoder.levels:
-        notes.append(f"Each level of {listed(list(encoder.levels))} became a column of 0 and 1.")
+        notes.append(Note(f"Each level of {listed(list(encoder.levels))} became a column of 0 and 1."))
     labels = None if study.target is None else table.frame[study.target]
     return MatrixProblem(key, study, np.arange(len(frame)), notes, X, encoder, steps, labels)
 

@@ -40,7 +40,7 @@ def _cutter(
     problem: ClusteringProblem, entry: Entry, rows: np.ndarray | slice = slice(None), shift: int = 0
 ) -> Cutter:
     model, X = MODELS[entry.model], problem.space[rows]
-    if model.row_limit != SAMPLE or entry.model == "agglomerative":
+    if "neighbour_graph" not in model.can:
         return model.build(X, problem.study.seed + shift, **entry.params)
     # Copies of a row would be each other's only neighbours, and every such heap an island.
     distinct, which = np.unique(X, axis=0, return_inverse=True)
@@ -60,7 +60,7 @@ def _search(problem: ClusteringProblem, entry: Entry) -> tuple[Candidate, list[C
             setting, cut, landscape.judge(labels, bool(given)), _silhouette(problem.distances, labels)
         )
 
-    if "smallest" in entry.params:
+    if "own_k" in MODELS[entry.model].can:
         own = entry.params["smallest"]
         usual = [max(5, round(rows * share)) for share in (0.01, 0.04, 0.12)]
         sizes = [max(2, round(own * len(problem.sample) / len(problem.X)))] if own else usual
@@ -124,7 +124,9 @@ def _stability(problem: ClusteringProblem, entry: Entry, chosen: Candidate) -> f
     for shift in range(1, RESAMPLES + 1):
         rows = rng.permutation(total)[:size]
         setting = (
-            max(2, round(chosen.setting * size / total)) if "smallest" in entry.params else chosen.setting
+            max(2, round(chosen.setting * size / total))
+            if "own_k" in MODELS[entry.model].can
+            else chosen.setting
         )
         if len(np.unique(problem.distinct[1][rows])) < max(4, setting):
             return np.nan

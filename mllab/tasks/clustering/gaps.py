@@ -17,7 +17,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 
 NOISE = -1
 SURE = 4.1  # enough to say that the table has clusters at all
-LIKELY = 2.5  # enough to part two bell-shaped clusters of a table that has some
+LIKELY = 2.5  # enough to part two Gaussian-looking clusters of a table that has some
 HINT = 1.2  # a smaller fall is not worth a second look
 SHALLOWEST = 0.25  # of the count inside: a lesser fall is no gap, however many rows attest it
 FEWEST_MEMBERS = 6  # fewer rows prove nothing, and count with their nearest cluster
@@ -63,7 +63,7 @@ class Landscape:
             labels = labels[placed[self._distances[:, placed].argmin(axis=1)]]
         member = labels[:, None] == kinds
         fall, islands = self._in_balls(member)
-        bells = np.zeros(fall.shape)
+        by_likelihood = np.zeros(fall.shape)
         unsettled = np.triu(fall < 2 * SURE, 1)
         # Seen from the side, an unbroken arc has a gap too.
         blob = np.array(
@@ -72,11 +72,11 @@ class Landscape:
         for a, b in zip(*np.nonzero(unsettled & blob & blob[:, None]), strict=True):
             along, gain = _along_axis(self._X[member[:, a]], self._X[member[:, b]])
             fall[a, b] = fall[b, a] = max(fall[a, b], along, min(along + 1, gain - 1))
-            bells[a, b] = bells[b, a] = gain
-        real = _weakest_route((fall >= SURE) | (bells >= LIKELY) | islands)
+            by_likelihood[a, b] = by_likelihood[b, a] = gain
+        real = _weakest_route((fall >= SURE) | (by_likelihood >= LIKELY) | islands)
         if not real[np.triu_indices(len(real), 1)].all():  # among arbitrary borders, some look likely by luck
             real = _weakest_route((fall >= SURE) | islands)
-        evidence = _weakest_route(np.maximum(fall, bells))
+        evidence = _weakest_route(np.maximum(fall, by_likelihood))
         strength = evidence**2 / (evidence**2 + SURE**2)
         # Strength only settles close calls: small clusters have less of it, and are no less real.
         worth = np.where(real, 0.8 + 0.2 * strength, strength if k_is_given else -1)
@@ -119,7 +119,7 @@ def _fall(inside: np.ndarray, border: np.ndarray) -> np.ndarray:
 def _along_axis(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
     """Along the line that best parts two blobs, a gap shows with far fewer rows.
 
-    Returns the evidence from counts, and that from fitting two bells.
+    Returns the evidence from counts, and that from fitting two Gaussians.
     """
     both, is_first = np.vstack([first, second]), np.arange(len(first) + len(second)) < len(first)
     along = _held_out_discriminant(both - both.mean(axis=0), is_first - is_first.mean())
@@ -135,17 +135,17 @@ def _along_axis(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
     border = np.abs(np.arange(len(places)) - np.flatnonzero(misplaced == misplaced.min()).mean()) <= 2
     fall = float(_fall(np.minimum(near[:, 0], near[:, -1]), near[:, border].mean(axis=1)).max())
     # Each column gave the clustering one more way to find a gap by luck.
-    gain = _two_bells_gain(*sides) - 0.15 * min(both.shape[1], len(both) / 2) if fall > HINT else 0
+    gain = _two_gaussians_gain(*sides) - 0.15 * min(both.shape[1], len(both) / 2) if fall > HINT else 0
     return fall, float(np.sqrt(2 * max(gain, 0)))
 
 
-def _two_bells_gain(first: np.ndarray, second: np.ndarray) -> float:
-    """The log-likelihood that two bells gain over one hill, whether that is pointed or flat-topped."""
-    both, bells = np.concatenate([first, second]), []
+def _two_gaussians_gain(first: np.ndarray, second: np.ndarray) -> float:
+    """The log-likelihood that two Gaussians gain over one mode, whether that is pointed or flat-topped."""
+    both, parts = np.concatenate([first, second]), []
     for own in (first, second):
         spread = own.std() + 1e-12
-        bells.append(np.log(len(own) / len(both) / spread) - ((both - own.mean()) / spread) ** 2 / 2)
-    two = np.logaddexp(*bells).sum() - len(both) * np.log(2 * np.pi) / 2
+        parts.append(np.log(len(own) / len(both) / spread) - ((both - own.mean()) / spread) ** 2 / 2)
+    two = np.logaddexp(*parts).sum() - len(both) * np.log(2 * np.pi) / 2
     power = np.array([2, 4, 10])  # of generalised normal distributions
     offsets = np.abs(both - np.linspace(both.mean(), (both.min() + both.max()) / 2, 4)[:, None])
     scale = (power * (offsets[..., None] ** power).mean(axis=1).min(axis=0)) ** (1 / power)
@@ -163,7 +163,7 @@ def _held_out_discriminant(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _is_blob(rows: np.ndarray) -> bool:
-    """Whether, along its two longest axes, a cluster is neither bent nor much more hollow than a bell."""
+    """Whether, along its two longest axes, a cluster is neither bent nor much more hollow than a Gaussian."""
     count = len(rows)
     if rows.shape[1] < 2 or count < 2 * FEWEST_MEMBERS:
         return True
@@ -174,7 +174,7 @@ def _is_blob(rows: np.ndarray) -> bool:
     first, second = white.T
     square = first**2 - 1 - first * (first**3).mean()
     bent = (square @ second) ** 2 / (count * square @ square + 1e-300)
-    # Kozachenko and Leonenko's estimate of entropy, which is greatest for a bell.
+    # Kozachenko and Leonenko's estimate of entropy, which is greatest for a Gaussian.
     third_nearest = KDTree(white).query(white, [4])[0]
     entropy = digamma(count) - digamma(3) + np.log(np.pi * third_nearest**2 + 1e-300).mean()
     return bool(bent < 0.15 + 6 / count and np.log(2 * np.pi * np.e) - entropy < 0.3 + 1.5 / np.sqrt(count))

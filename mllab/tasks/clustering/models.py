@@ -42,7 +42,7 @@ def _kmeans(kind: Any, X: np.ndarray, seed: int, starts: int) -> Cutter:
 
 def _mixture(shape: str, X: np.ndarray, seed: int) -> Cutter:
     def cut(k: int) -> Cut:
-        # The floor follows the data's units, and keeps a bell from collapsing onto a column's tied values.
+        # The floor follows the data's units, and keeps a component from collapsing onto tied values.
         floor = 1e-3 * float(np.median(variances[variances > 0]))
         model = GaussianMixture(k, covariance_type=shape, reg_covar=floor, random_state=seed)
         return _fitted(model.set_params(n_init=3 if X.size <= 3000 else 1, tol=1e-3 * X.shape[1] ** 0.5), X)
@@ -84,7 +84,9 @@ def _hdbscan(X: np.ndarray, seed: int, smallest: int | None) -> Cutter:
 
 
 def _mixture_model(id: str, shape: str, label: str, about: str, cost: float) -> Model:
-    return Model(id, label, about, partial(_mixture, shape), cost=cost, row_limit=MIXTURE_ROWS)
+    return Model(
+        id, label, about, partial(_mixture, shape), can=("mixture",), cost=cost, row_limit=MIXTURE_ROWS
+    )
 
 
 STARTS = Param("starts", "Random starts", 10, 1, 100)
@@ -104,17 +106,28 @@ MODELS = by_id(
         cost=2,
     ),
     _mixture_model(
-        "gmm_spherical", "spherical", "Spherical mixture", "Round bells, each of its own size.", 3
+        "gmm_spherical",
+        "spherical",
+        "Spherical mixture",
+        "Round Gaussian components, each of its own size.",
+        3,
     ),
-    _mixture_model("gmm_diagonal", "diag", "Diagonal mixture", "Bells stretched along the columns.", 3),
-    _mixture_model("gmm_tied", "tied", "Tied mixture", "Bells that share one shape and tilt.", 4),
-    _mixture_model("gmm", "full", "Gaussian mixture", "Bells that each have their own shape and tilt.", 4),
+    _mixture_model(
+        "gmm_diagonal", "diag", "Diagonal mixture", "Gaussian components stretched along the columns.", 3
+    ),
+    _mixture_model(
+        "gmm_tied", "tied", "Tied mixture", "Gaussian components that share one shape and tilt.", 4
+    ),
+    _mixture_model(
+        "gmm", "full", "Gaussian mixture", "Gaussian components that each have their own shape and tilt.", 4
+    ),
     Model(
         "agglomerative",
         "Agglomerative",
         "Joins the closest groups, one pair at a time.",
         _agglomerative,
         (Param("linkage", "Linkage", "ward", choices=("ward", "average", "complete", "single")),),
+        can=("dendrogram",),
         cost=2,
         row_limit=SAMPLE,
     ),
@@ -124,6 +137,7 @@ MODELS = by_id(
         "Cuts the web of nearest neighbours, so it can follow rings and moons.",
         _spectral,
         (Param("neighbours", "Neighbours", 20, 2, 200),),
+        can=("neighbour_graph",),
         cost=3,
         row_limit=SAMPLE,
     ),
@@ -133,6 +147,7 @@ MODELS = by_id(
         "Dense regions of any shape. It finds their number itself, and calls stray rows noise.",
         _hdbscan,
         (Param("smallest", "Rows in the smallest cluster", None, 2, 1_000_000),),
+        can=("own_k", "neighbour_graph"),
         cost=5,
         row_limit=SAMPLE,
     ),

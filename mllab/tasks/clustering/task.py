@@ -7,6 +7,7 @@ import pandas as pd
 
 from mllab.core.catalogue import Metric, Param, by_id
 from mllab.core.errors import InputError
+from mllab.core.notes import Answer, Note
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Trial, overall
@@ -21,7 +22,7 @@ from mllab.tasks.task import Outcomes, Task, Verdict
 METRICS = by_id(
     Metric(
         "separation",
-        "Separation",
+        "Density gap",
         "How many pairs of rows are parted by a real gap, less those parted where there is none. It suits "
         "any shape. Two equal clusters reach at most 0.5, and three 0.67; 0 means that no gap was found.",
     ),
@@ -80,7 +81,7 @@ class Clustering(Task[ClusteringProblem]):
                 row |= values["scores"] | _sizes(values["labels"]) | {"seconds": state.seconds}
                 row |= {} if problem.labels is None else agreement(values["labels"], problem.labels)
                 if (
-                    "smallest" in entry.params
+                    "own_k" in self.model(entry).can
                     and wanted not in (None, row["clusters"])
                     and len(study.entries) > 1
                 ):
@@ -90,16 +91,18 @@ class Clustering(Task[ClusteringProblem]):
         board = self.leaderboard(study, rows)
         notes = self._notes(problem, study, outcomes, board)
         if not (board["status"] == "ok").any():
-            return Verdict(board, None, "No model has a result.", notes)
+            return Verdict(board, None, Answer("No model has a result.", "no_result"), notes)
         best = board["status"].eq("ok").idxmax()
         answer = self._answer(study, board.loc[best], outcomes[best][0].values["groups"], real)
-        return Verdict(board, best, answer, [NO_CLUSTERS] * (not real and not wanted) + notes)
+        if not real and not wanted:
+            notes.insert(0, Note(NO_CLUSTERS, "caveat"))
+        return Verdict(board, best, answer, notes)
 
-    def _answer(self, study: Study, best: pd.Series, groups: int, real: bool) -> str:
+    def _answer(self, study: Study, best: pd.Series, groups: int, real: bool) -> Answer:
         clusters = counted(int(best["clusters"]), "cluster")
         if not real and not study.settings["k"]:
             cut = f"{best['name']} can still cut it into {best['clusters']:.0f} segments"
-            return f"{NO_CLUSTERS} {cut}, but their borders are arbitrary."
+            return Answer(f"{NO_CLUSTERS} {cut}, but their borders are arbitrary.", "nothing_found")
         metric = self.metrics[str(study.rank_by)]
         sentences = [
             f"{best['name']} is best, with {clusters}: {metric.in_a_sentence} {figure(best[metric.id])}."
@@ -118,19 +121,26 @@ class Clustering(Task[ClusteringProblem]):
             sentences.append(f"It leaves {best['noise']:.1%} of the rows out as noise.")
         if not np.isnan(best["matched_accuracy"]):
             sentences.append(f"They match {quoted(study.target)} in {best['matched_accuracy']:.0%} of rows.")
-        return " ".join(sentences)
+        return Answer(" ".join(sentences))
 
     def _notes(
         self, problem: ClusteringProblem, study: Study, outcomes: Outcomes, board: pd.DataFrame
     ) -> list[str]:
-        notes, given, rows = [], study.settings["k"], len(problem.X)
+        notes: list[str] = []
+        given, rows = study.settings["k"], len(problem.X)
         if not given:
             notes.append(
-                "Each model's number of clusters is the one with the best separation. No label is consulted."
+                Note(
+                    "Each model's number of clusters is the one with the best "
+                    "density gap. No label is consulted."
+                )
             )
         elif given != _wanted(problem):
             notes.append(
-                f"k = {_wanted(problem)} was used, not {given}: there are only that many different rows."
+                Note(
+                    f"k = {_wanted(problem)} was used, not {given}: there are only that many different rows.",
+                    "caveat",
+                )
             )
         if (embedding := study.settings["embedding"]) != "none":
             kept = study.settings["components"]
@@ -140,32 +150,53 @@ class Clustering(Task[ClusteringProblem]):
                 else "the components that hold 90% of the variance, at most 50"
             )
             space = "a t-SNE map" if embedding == "tsne" else f"PCA ({axes})"
-            notes.append(f"The clusters were found after {space}, and are scored in the table's own columns.")
+            notes.append(
+                Note(f"The clusters were found after {space}, and are scored in the table's own columns.")
+            )
         if rows > SAMPLE:
             notes.append(
-                f"k is chosen on a seeded sample of {SAMPLE:,} rows. Agglomerative, spectral, HDBSCAN and "
-                "t-SNE see only those, and every other row joins its nearest among them. k-means is then "
-                f"fitted to all rows, and mixtures to at most {MIXTURE_ROWS:,}. Every row gets a cluster."
+                Note(
+                    f"k is chosen on a seeded sample of {SAMPLE:,} rows. "
+                    f"Agglomerative, spectral, HDBSCAN and "
+                    "t-SNE see only those, and every other row joins its nearest among them. k-means is then "
+                    f"fitted to all rows, and mixtures to at most "
+                    f"{MIXTURE_ROWS:,}. Every row gets a cluster.",
+                    "caveat",
+                )
             )
         if rows > JUDGED:
-            notes.append(f"Separation and silhouette are measured on a seeded sample of {JUDGED:,} rows.")
+            notes.append(
+                Note(f"The density gap and silhouette are measured on a seeded sample of {JUDGED:,} rows.")
+            )
         for entry in study.entries:
             row, most = board.loc[entry.id], max(len(problem.distinct[0]) // 4, 1)
             if entry.params.get("neighbours", 0) > most:
-                notes.append(f"{row['name']} used {counted(most, 'neighbour')}, as the table is small.")
-            if "smallest" in entry.params and row["status"] == "ok":
+                notes.append(Note(f"{row['name']} used {counted(most, 'neighbour')}, as the table is small."))
+            if "own_k" in self.model(entry).can and row["status"] == "ok":
                 size = outcomes[entry.id][0].values["setting"] * rows / len(problem.sample)
                 notes.append(
-                    f"{row['name']} sought clusters of at least {size:,.0f} rows. Noise is cluster {NOISE}: "
-                    "it is left out of silhouette and Davies-Bouldin, and earns nothing in the other scores."
+                    Note(
+                        f"{row['name']} sought clusters of at least {size:,.0f} "
+                        f"rows. Noise is cluster {NOISE}: "
+                        "it is left out of silhouette and Davies-Bouldin, and "
+                        "earns nothing in the other scores."
+                    )
                 )
                 if np.isnan(row["separation"]):
                     notes.append(
-                        f"{row['name']} found {row['clusters']:.0f} clusters, not {given}, so it is unranked."
+                        Note(
+                            f"{row['name']} found {row['clusters']:.0f} "
+                            f"clusters, not {given}, so it is unranked.",
+                            "left_out",
+                        )
                     )
         if problem.labels is not None and (gaps := int(problem.labels.isna().sum())):
             notes.append(
-                f"Clustered, but with no {quoted(study.target)} to score against: {counted(gaps, 'row')}."
+                Note(
+                    f"Clustered, but with no {quoted(study.target)} to score "
+                    f"against: {counted(gaps, 'row')}.",
+                    "left_out",
+                )
             )
         return notes
 
@@ -177,5 +208,7 @@ def _wanted(problem: ClusteringProblem) -> int | None:
 
 def _sizes(labels: np.ndarray) -> dict[str, Any]:
     sizes = np.bincount(labels[labels != NOISE])
-    listed = " / ".join(f"{size:,}" for size in sizes[:SIZES_LISTED]) + " …" * (len(sizes) > SIZES_LISTED)
+    listed = " / ".join(f"{size:,}" for size in sizes[:SIZES_LISTED])
+    if len(sizes) > SIZES_LISTED:
+        listed += " …"
     return {"clusters": len(sizes), "sizes": listed, "noise": float(np.mean(labels == NOISE))}

@@ -19,15 +19,25 @@ def _kde(kernel: str, scaling: str, places: bool, seed: int, bandwidth: float | 
 
 
 def _kernel_model(id: str, kernel: str, label: str, about: str) -> Model:
-    return Model(id, label, about, partial(_kde, kernel), (BANDWIDTH,), cost=5, row_limit=Kde.most_rows)
+    return Model(
+        id,
+        label,
+        about,
+        partial(_kde, kernel),
+        (BANDWIDTH,),
+        can=("kernel",),
+        cost=5,
+        row_limit=Kde.most_rows,
+    )
 
 
 MODELS = by_id(
     Model(
         "gaussian",
         "Single Gaussian",
-        "One bell curve over all the rows.",
+        "One normal distribution over all the rows.",
         lambda scaling, places, seed: Mixture(1, seed=seed),
+        can=("single_gaussian",),
         row_limit=Density.most_rows,
     ),
     Model(
@@ -36,28 +46,31 @@ MODELS = by_id(
         "Counts the rows in bins of equal width.",
         lambda scaling, places, seed, bins: Histogram(bins, seed),
         (BINS,),
+        can=("bins",),
         cost=2,
         row_limit=Density.most_rows,
     ),
     Model(
         "gmm",
         "Gaussian mixture",
-        "A few bell curves, each with its own size and tilt; BIC chooses how many.",
+        "A few Gaussian components, each with its own size and tilt; BIC chooses how many.",
         lambda scaling, places, seed, components: Mixture(components, seed=seed),
         (COMPONENTS,),
+        can=("mixture",),
         cost=3,
         row_limit=Density.most_rows,
     ),
     Model(
         "gmm_diagonal",
         "Diagonal mixture",
-        "Bell curves with no tilt, which need fewer rows when there are many columns.",
+        "Gaussian components with no tilt, which need fewer rows when there are many columns.",
         lambda scaling, places, seed, components: Mixture(components, True, seed),
         (COMPONENTS,),
+        can=("mixture", "many_columns"),
         cost=6,
         row_limit=Density.most_rows,
     ),
-    _kernel_model("kde", "gaussian", "Gaussian KDE", "A small bell curve on every row, added up."),
+    _kernel_model("kde", "gaussian", "Gaussian KDE", "A small Gaussian on every row, added up."),
     _kernel_model(
         "kde_epanechnikov", "epanechnikov", "Epanechnikov KDE", "A small dome on every row, added up."
     ),

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.core.errors import InputError
+from mllab.core.notes import Note
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Problem
@@ -46,11 +47,15 @@ class DensityProblem(Problem):
 
 def pose_density(table: Table, study: Study, key: str) -> DensityProblem:
     encoder = encoder_for(table, study.features)
-    notes = [f"Not used, because free text has no density: {listed(encoder.texts)}."] * bool(encoder.texts)
+    notes: list[str] = []
+    if encoder.texts:
+        notes.append(
+            Note(f"Not used, because free text has no density: {listed(encoder.texts)}.", "left_out")
+        )
     encoder.texts = []
     columns = [*encoder.numbers, *encoder.dates]
     if flat := [name for name in columns if table.frame[name].nunique() < 2]:
-        notes.append(f"Not used, because a single value has no density: {listed(flat)}.")
+        notes.append(Note(f"Not used, because a single value has no density: {listed(flat)}.", "left_out"))
         columns = [name for name in columns if name not in flat]
         encoder.numbers, encoder.dates = (
             [n for n in own if n in columns] for own in (encoder.numbers, encoder.dates)
@@ -65,28 +70,39 @@ def pose_density(table: Table, study: Study, key: str) -> DensityProblem:
         )
     if places := _places(table.frame, encoder.numbers) if not encoder.dates else None:
         encoder.numbers = places
-        notes.append(f"{listed(places)} are places on the globe, so the KDEs use great-circle distance.")
+        notes.append(
+            Note(f"{listed(places)} are places on the globe, so the KDEs use great-circle distance.")
+        )
     seen = table.frame[columns].notna()
     rows = np.flatnonzero(seen.all(axis=1) if places else seen.any(axis=1))
     if lost := len(seen) - len(rows):
-        notes.append(f"Set aside, having no {'place' if places else 'number'}: {counted(lost, 'row')}.")
+        notes.append(
+            Note(
+                f"Set aside, having no {'place' if places else 'number'}: {counted(lost, 'row')}.", "left_out"
+            )
+        )
     rows, untimed = folds.timed_rows(table, study, rows)
     if len(rows) < FEWEST_ROWS:
         raise InputError(
             f"Only {counted(len(rows), 'row has', 'rows have')} a value. Give at least {FEWEST_ROWS}."
         )
     if gappy := int((~seen.iloc[rows].all(axis=1)).sum()):
-        notes.append(f"Scored on the cells they have, as some are missing: {counted(gappy, 'row')}.")
+        notes.append(Note(f"Scored on the cells they have, as some are missing: {counted(gappy, 'row')}."))
     if encoder.dates:
-        notes.append(f"Dates count in days: {listed(encoder.dates)}.")
+        notes.append(Note(f"Dates count in days: {listed(encoder.dates)}."))
     if encoder.levels:
-        notes.append(f"The density includes the chance of each level of {listed(list(encoder.levels))}.")
+        notes.append(
+            Note(f"The density includes the chance of each level of {listed(list(encoder.levels))}.")
+        )
     split = folds.make_folds(table, study, rows)
     groups = groups_of(table.frame[study.target].iloc[rows]) if study.target else {}
     if study.target and (ungrouped := len(rows) - sum(map(len, groups.values()))):
         notes.append(
-            f"The split by {quoted(study.target)} shows at most its {MOST_GROUPS} commonest values of "
-            f"{FEWEST_ROWS} rows or more, which leaves out {counted(ungrouped, 'row')}."
+            Note(
+                f"The split by {quoted(study.target)} shows at most its {MOST_GROUPS} commonest values of "
+                f"{FEWEST_ROWS} rows or more, which leaves out {counted(ungrouped, 'row')}.",
+                "left_out",
+            )
         )
     X = encoder.transform(table.frame.iloc[rows])
     return DensityProblem(

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mllab.core.catalogue import by_id
+from mllab.core.catalogue import Model, by_id
+from mllab.core.notes import Answer, Note
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Outcome, Trial, overall
@@ -19,6 +20,7 @@ from mllab.tasks.supervised.metrics import HeldOutMetric
 from mllab.tasks.supervised.uncertainty import Bootstrap, Resampled
 from mllab.tasks.task import Outcomes, Task, Verdict
 
+KM_PER_DEGREE = 111.2  # of arc, on the Earth's surface
 LIKELIHOOD = HeldOutMetric(
     "log_likelihood",
     "Log-likelihood",
@@ -46,7 +48,7 @@ class Densities(Task[DensityProblem]):
 
     def default_models(self, table: Table, features: Sequence[str]) -> list[str]:
         several = sum(table.kinds[name] in ("number", "date") for name in features) > 2
-        return [id for id in self.models if several or id != "gmm_diagonal"]
+        return [id for id, model in self.models.items() if several or "many_columns" not in model.can]
 
     def pose(self, table: Table, study: Study, key: str) -> DensityProblem:
         return pose_density(table, study, key)
@@ -74,17 +76,19 @@ class Densities(Task[DensityProblem]):
                 found = held_out(problem, outcomes[entry.id])
                 score = scores[entry.id] = Resampled.of(bootstrap.tally(found, found), LIKELIHOOD)
                 low, high = bootstrap.interval(score, LIKELIHOOD)
-                setting = _setting(problem, entry.params, outcomes[entry.id][problem.folds.count].values)
+                setting = _setting(problem, self.model(entry), outcomes[entry.id][problem.folds.count].values)
                 row |= {id: score.value, f"{id}_low": low, f"{id}_high": high}
                 row |= {"setting": setting, "seconds": state.seconds}
         board = self.leaderboard(study, rows)
         if not scores:
-            return Verdict(board, None, "No model has a score.")
+            return Verdict(board, None, Answer("No model has a score.", "no_result"))
         best = scores[board.index[0]]
         board.insert(
             3, "tied_with_best", [own in scores and bootstrap.tied(best, scores[own]) for own in board.index]
         )
-        return Verdict(board, board.index[0], self._answer(board, study), self._notes(problem, study, board))
+        return Verdict(
+            board, board.index[0], Answer(self._answer(board, study)), self._notes(problem, study, board)
+        )
 
     def _answer(self, board: pd.DataFrame, study: Study) -> str:
         best, score = board.iloc[0], board[LIKELIHOOD.id]
@@ -92,37 +96,46 @@ class Densities(Task[DensityProblem]):
         answer = (
             f"{best['name']}{setting} is best: held-out log-likelihood {figure(score.iloc[0], 4)} per row."
         )
-        bell = next((entry.id for entry in study.entries if entry.model == "gaussian"), None)
-        if bell is None or bell == best.name or np.isnan(score[bell]):
+        plain = next(
+            (entry.id for entry in study.entries if "single_gaussian" in self.model(entry).can), None
+        )
+        if plain is None or plain == best.name or np.isnan(score[plain]):
             return answer
-        if board.at[bell, "tied_with_best"]:
-            return f"{answer} A single Gaussian is simpler and cannot be told from it."
-        gain = score.iloc[0] - score[bell]
+        if board.at[plain, "tied_with_best"]:
+            return f"{answer} A single Gaussian is simpler, with no significant difference."
+        gain = score.iloc[0] - score[plain]
         times = figure(np.exp(gain)) if gain < np.log(1e6) else "over a million"
         return f"{answer} It finds a typical unseen row {times} times as likely as a single Gaussian does."
 
     def _notes(self, problem: DensityProblem, study: Study, board: pd.DataFrame) -> list[str]:
-        notes = [
-            "Unless set, bins, bandwidths and components are chosen inside each fold's training rows. "
-            "The setting shown is that of the final model, fitted after scoring."
+        notes: list[str] = [
+            Note(
+                "Unless set, bins, bandwidths and components are chosen inside each fold's training rows. "
+                "The setting shown is that of the final model, fitted after scoring."
+            )
         ]
         for entry in study.entries:
             name, limit = board.at[entry.id, "name"], self.model(entry).row_limit
             if limit and len(problem.X) > limit:
                 notes.append(
-                    f"{name} learns from a seeded sample of {limit:,} rows; every held-out row is scored."
+                    Note(
+                        f"{name} learns from a seeded sample of {limit:,} rows; all held-out rows count.",
+                        "caveat",
+                    )
                 )
-            if entry.model == "histogram" and len(problem.columns) > 2:
-                notes.append(f"With more than two columns, {name} takes each column on its own.")
+            if "bins" in self.model(entry).can and len(problem.columns) > 2:
+                notes.append(
+                    Note(f"With more than two columns, {name} takes each column on its own.", "caveat")
+                )
         return notes
 
 
-def _setting(problem: DensityProblem, params: dict[str, Any], overview: dict[str, Any]) -> str:
-    if "bandwidth" in params:
+def _setting(problem: DensityProblem, model: Model, overview: dict[str, Any]) -> str:
+    if "kernel" in model.can:
         width = overview["widths"][0]
         if problem.places:
-            return f"bandwidth {figure(width * 111.2)} km"
+            return f"bandwidth {figure(width * KM_PER_DEGREE)} km"
         if len(problem.columns) == 1:
             return f"bandwidth {figure(width)}{' days' if problem.encoder.dates else ''}"
         return f"bandwidth {figure(overview['used'])}{'' if problem.study.scaling == 'none' else ', scaled'}"
-    return "".join(counted(overview["used"], name.removesuffix("s")) for name in params)
+    return "".join(counted(overview["used"], param.name.removesuffix("s")) for param in model.params)

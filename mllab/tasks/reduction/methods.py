@@ -31,7 +31,9 @@ def _pca(X: np.ndarray, seed: int) -> Map:
     exact = "covariance_eigh" if X.size > 2e6 and len(X) > X.shape[1] else "full"
     solver = exact if count == min(X.shape) else "randomized"
     pca = PCA(count, svd_solver=solver, random_state=seed).fit(X)
-    notes = [f"the first {count} components were found by a randomized method."] * (solver == "randomized")
+    notes = []
+    if solver == "randomized":
+        notes.append(f"the first {count} components were found by a randomized method.")
     extras = {"axes": pca.components_, "shares": pca.explained_variance_ratio_}
     return Map(X @ pca.components_[:2].T, pca, notes=notes, extras=extras)
 
@@ -71,7 +73,7 @@ def _from_graph(model: Any, X: np.ndarray, consequence: str) -> Map:
         f"the links between neighbours leave the rows in {pieces} separate pieces. {consequence}, "
         "so the gaps between them say little. More neighbours may connect them."
     )
-    return Map(points, model, {"neighbours": model.n_neighbors}, [note] * (pieces > 1))
+    return Map(points, model, {"neighbours": model.n_neighbors}, [note] if pieces > 1 else [])
 
 
 def _tsne(X: np.ndarray, seed: int, perplexity: float) -> Map:
@@ -94,7 +96,13 @@ def _neighbours(default: int) -> Param:
 
 
 METHODS: dict[str, Model] = by_id(
-    Model("pca", "PCA", "Looks at the rows from the angle at which they vary most.", _pca),
+    Model(
+        "pca",
+        "PCA",
+        "Looks at the rows from the angle at which they vary most.",
+        _pca,
+        can=("new_rows", "loadings"),
+    ),
     Model(
         "kernel_pca",
         "Kernel PCA",
@@ -104,6 +112,7 @@ METHODS: dict[str, Model] = by_id(
             Param("kernel", "Kernel", "rbf", choices=("rbf", "poly", "cosine")),
             Param("gamma", "Gamma (higher is more local)", None, 1e-12, 1000.0),
         ),
+        can=("new_rows",),
         cost=3,
         row_limit=ALL_PAIRS_ROWS,
     ),
@@ -121,8 +130,8 @@ METHODS: dict[str, Model] = by_id(
         "Measures distances from neighbour to neighbour, which unrolls curved sheets.",
         _isomap,
         (_neighbours(10),),
+        can=("new_rows", "neighbour_graph"),
         cost=5,
-        recipe="distinct",
         row_limit=ALL_PAIRS_ROWS,
     ),
     Model(
@@ -131,8 +140,8 @@ METHODS: dict[str, Model] = by_id(
         "Keeps how each row lies among its neighbours, which unrolls curved sheets.",
         _lle,
         (_neighbours(12), Param("method", "Variant", "standard", choices=("standard", "modified"))),
+        can=("new_rows", "neighbour_graph"),
         cost=4,
-        recipe="distinct",
         row_limit=ALL_PAIRS_ROWS,
     ),
     Model(
@@ -142,7 +151,7 @@ METHODS: dict[str, Model] = by_id(
         _tsne,
         (Param("perplexity", "Perplexity", 30.0, 1.0, 500.0, search=(5, 30, 100)),),
         cost=2,
-        recipe="distinct",
+        can=("neighbour_graph",),
         row_limit=20_000,
     ),
     Model(
@@ -153,9 +162,9 @@ METHODS: dict[str, Model] = by_id(
         (_neighbours(15), Param("min_dist", "Smallest gap on the map", 0.1, 0.0, 1.0)),
         default=False,
         cost=20,
-        recipe="distinct",
+        can=("neighbour_graph",),
         row_limit=10_000,
     ),
 )
-PLACE_NEW_ROWS = ("pca", "kernel_pca", "isomap", "lle")
+PLACE_NEW_ROWS = tuple(id for id, method in METHODS.items() if "new_rows" in method.can)
 SWEPT = {id: param for id, method in METHODS.items() for param in method.params if param.search}

@@ -21,7 +21,7 @@ METRICS: dict[str, Metric] = by_id(
     ),
     Metric(
         "distance_correlation",
-        "Distance correlation",
+        "Shepard correlation",
         "Do distances on the map, long ones too, follow those in the table? 1 is exactly (Pearson).",
     ),
 )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mllab.core.catalogue import Param
 from mllab.core.errors import InputError
+from mllab.core.notes import Answer, Note
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Trial, overall
@@ -20,9 +21,9 @@ from mllab.tasks.task import Outcomes, Task, Verdict
 
 Values = Mapping[str, Mapping[str, Any]]  # of the maps that have finished, by entry id
 VIRTUES = {
-    "trustworthiness": "draws the most trustworthy map",
-    "neighbours_kept": "keeps the most neighbours together",
-    "distance_correlation": "keeps distances best",
+    "trustworthiness": "draws the most trustworthy map (trustworthiness {:.3f})",
+    "neighbours_kept": "keeps the most neighbours together (neighbours kept {:.3f})",
+    "distance_correlation": "keeps distances best (Shepard correlation {:.3f})",
 }
 
 
@@ -53,7 +54,7 @@ class Reduction(Task[MatrixProblem]):
                 rows[id]["settings"] = written(values["used"])
         board = self.leaderboard(study, rows).astype(dict.fromkeys(METRICS, float))
         best = str(board.index[0]) if maps else None
-        answer = _answer(board, study, maps) if maps else "No map has been drawn."
+        answer = _answer(board, study, maps) if maps else Answer("No map has been drawn.", "no_result")
         return Verdict(board, best, answer, _notes(problem, study, board["name"], maps))
 
 
@@ -61,28 +62,27 @@ def written(used: Mapping[str, float]) -> str:
     return ", ".join(f"{name} {value:.3g}" for name, value in used.items())
 
 
-def _answer(board: pd.DataFrame, study: Study, maps: Values) -> str:
-    def score(id: Any, metric: str) -> str:
-        return f"({METRICS[metric].label.lower()} {board.at[id, metric]:.3f})"
-
+def _answer(board: pd.DataFrame, study: Study, maps: Values) -> Answer:
     ranking, best, names = str(study.rank_by), board.index[0], board["name"]
-    virtue = VIRTUES[ranking] if len(maps) > 1 else "drew a map"
-    sentences = [f"{names[best]} {virtue} {score(best, ranking)}."]
+    virtue = VIRTUES[ranking] if len(maps) > 1 else f"drew a map. {METRICS[ranking].label}: {{:.3f}}"
+    sentences = [f"{names[best]} {virtue.format(board.at[best, ranking])}."]
     # Near and far are a trade, so the winner at the other end is worth a mention.
     other = "trustworthiness" if ranking == "distance_correlation" else "distance_correlation"
     if board[other].max() > board.at[best, other] + 0.01:
         rival = board[other].idxmax()
-        sentences.append(f"{names[rival]} {VIRTUES[other]} {score(rival, other)}.")
+        sentences.append(f"{names[rival]} {VIRTUES[other].format(board.at[rival, other])}.")
     if shares := [values["shares"] for values in maps.values() if "shares" in values]:
         sentences.append(f"PCA's two directions hold {shares[0][:2].sum():.0%} of the variance.")
-    return " ".join(sentences)
+    return Answer(" ".join(sentences))
 
 
 def _notes(problem: MatrixProblem, study: Study, names: pd.Series, maps: Values) -> list[str]:
     count, scored = len(problem.X), len(scored_rows(problem))
     neighbours = counted(neighbours_scored(study.settings["neighbours"], scored), "nearest neighbour")
     which = f"all {count:,} rows" if scored == count else f"the same seeded sample of {scored:,} rows"
-    notes = [f"Every map is scored on {which}, by each row's {neighbours} among them. No row is held out."]
+    notes: list[str] = [
+        Note(f"Every map is scored on {which}, by each row's {neighbours} among them. No row is held out.")
+    ]
     sampled = defaultdict(list)
     for entry in study.entries:
         if not (values := maps.get(entry.id)):
@@ -92,10 +92,15 @@ def _notes(problem: MatrixProblem, study: Study, names: pd.Series, maps: Values)
             sampled[len(values["points"])].append(name)
         for param, used in values["used"].items():
             if (asked := entry.params[param]) not in (None, used):
-                notes.append(f"{name}: {param} {asked:g} needs more different rows, so {used:.3g} was used.")
-        notes += [f"{name}: {note}" for note in values["notes"]]
+                notes.append(
+                    Note(f"{name}: {param} {asked:g} needs more different rows, so {used:.3g} was used.")
+                )
+        notes += [Note(f"{name}: {note}", "caveat") for note in values["notes"]]
     return notes + [
-        f"{', '.join(methods)}: mapped a seeded sample of {size:,} of the {count:,} rows, to stay fast."
+        Note(
+            f"{', '.join(methods)}: mapped a seeded sample of {size:,} of the {count:,} rows, to stay fast.",
+            "caveat",
+        )
         for size, methods in sampled.items()
     ]
 

@@ -59,7 +59,7 @@ def _fit(problem: MatrixProblem, entry: Entry) -> tuple[Map, StandardScaler]:
     if not np.ptp(X, axis=0).any():
         raise Unsuitable("All the rows of its sample are the same.")
     places: Any = slice(None)
-    if method.recipe == "distinct":  # a row's copies would use up all its neighbours
+    if "neighbour_graph" in method.can:  # a row's copies would use up all its neighbours
         _, first, copies = np.unique(X, axis=0, return_index=True, return_inverse=True)
         if len(first) < FEWEST_DISTINCT:
             raise Unsuitable(f"It needs {FEWEST_DISTINCT} different rows, and there are {len(first)}.")
