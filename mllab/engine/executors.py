@@ -7,9 +7,9 @@ import threading
 from mllab.core.errors import InputError
 from mllab.engine.job import Executor
 from mllab.engine.local import LocalExecutor
-from mllab.engine.memory import memory_limit, room_for_workers
+from mllab.engine.memory import memory_limit, room_for_workers, worker_count
 
-MOST_CORES, MOST_SPARES = 8, 2
+MOST_SPARES = 2
 
 _lock = threading.Lock()
 _started: dict[tuple[int, str], Executor] = {}  # by process too, since a forked child inherits no threads
@@ -40,16 +40,8 @@ def close_all() -> None:
 
 
 def _local() -> Executor:
-    from joblib import cpu_count  # it knows of affinity and of a container's quota
-
-    try:
-        limit = memory_limit()
-        room = room_for_workers(limit)
-        cores = max(1, int(os.environ.get("MLLAB_WORKERS") or min(cpu_count(), room, MOST_CORES)))
-    except ValueError:
-        raise InputError(
-            "MLLAB_WORKERS and MLLAB_MEMORY must be whole numbers. Mend or unset them."
-        ) from None
+    limit, cores = memory_limit(), worker_count()
+    room = room_for_workers(limit)
     return LocalExecutor(cores, spares=max(0, min(cores, MOST_SPARES, room - cores)), memory=limit)
 
 

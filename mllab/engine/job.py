@@ -3,6 +3,7 @@
 import logging
 import time
 import warnings
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Protocol
@@ -28,6 +29,7 @@ class Job:
     trial: Trial
     owner: str  # the cores are shared fairly between owners
     time_limit: float
+    awaited: Callable[[], bool] = lambda: True  # if not, it makes way for the jobs that are
 
 
 class Executor(Protocol):

@@ -3,18 +3,52 @@
 import contextlib
 import math
 import os
+from functools import cache
 from pathlib import Path
 
 import psutil
 
+from mllab.core.errors import InputError
+
 MB = 2**20
 SERVER, WORKER = 350 * MB, 200 * MB  # what each needs for an ordinary table
+IDLE_WORKER = 110 * MB  # with its libraries loaded and nothing to do
+SAFE_SHARE = 0.9  # of the memory limit; at the limit itself the system may end the whole container
+MOST_CORES = 8
 
 
 def memory_limit(root: Path = Path("/")) -> float:
     """Bytes: MLLAB_MEMORY, or the tightest control group around this process. Infinite if there is none."""
-    if given := os.environ.get("MLLAB_MEMORY"):
-        return float(given) * MB
+    return _setting("MLLAB_MEMORY") * MB or _container_limit(root)
+
+
+def ceiling() -> float:
+    """The limit, or all of this computer's memory."""
+    return min(memory_limit(), psutil.virtual_memory().total)
+
+
+def worker_count() -> int:
+    """MLLAB_WORKERS, or one for each core that there is memory for."""
+    return _setting("MLLAB_WORKERS") or min(_cores(), room_for_workers(memory_limit()), MOST_CORES)
+
+
+def _setting(name: str) -> int:
+    """0 if it is not set."""
+    try:
+        return max(1, int(float(given))) if (given := os.environ.get(name)) else 0
+    except (ValueError, OverflowError):
+        raise InputError(f"{name} must be a whole number. Mend or unset it.") from None
+
+
+@cache
+def _cores() -> int:
+    from joblib import cpu_count  # it knows of affinity and of a container's quota
+
+    return int(cpu_count())
+
+
+@cache
+def _container_limit(root: Path) -> float:
     limits = [math.inf]
     for file in _limit_files(root):
         with contextlib.suppress(OSError, ValueError):  # absent, or "max"

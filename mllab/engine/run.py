@@ -18,7 +18,6 @@ from mllab.engine.visitor import current_visitor
 
 CACHE_BYTES = 128 * 2**20
 LINGER = 1.0  # seconds that the other folds of a failed model get to end, which spares restarting workers
-GRACE = 10.0  # seconds that a visitor may be away, as when their connection drops, before their work stops
 
 # A key covers every cell of its table, so a hit tells nobody anything that their own file would not.
 _cache: LRUCache[str, Outcome] = LRUCache(CACHE_BYTES, getsizeof=lambda outcome: outcome.size + 1000)
@@ -55,7 +54,7 @@ class Run:
         with self._lock:
             for index, trial in enumerate(trials):
                 if self.outcomes[index] is RUNNING:
-                    job = Job(problem, trial, self._visitor.id, time_limit)
+                    job = Job(problem, trial, self._visitor.id, time_limit, self._visitor.present)
                     self._futures[index] = self._executor.submit(job)
             for index, future in list(self._futures.items()):
                 future.add_done_callback(partial(self._record, index))
@@ -148,9 +147,6 @@ class Run:
                 self._finished.set()
 
     def _stop_if_abandoned(self) -> None:
-        last_seen = time.monotonic()
         while not self._finished.wait(1):
-            if self._visitor.present():
-                last_seen = time.monotonic()
-            elif time.monotonic() - last_seen > GRACE:
+            if self._visitor.gone():
                 self.cancel()

@@ -1,4 +1,4 @@
-"""Who the work is for. The app sets a visitor for each browser session."""
+"""Who the work is for. The app sets a visitor for each workspace."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -8,7 +8,8 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Visitor:
     id: str = "local"
-    present: Callable[[], bool] = lambda: True  # their work stops once they have left
+    present: Callable[[], bool] = lambda: True  # while they are away, their work makes way for others'
+    gone: Callable[[], bool] = lambda: False  # for good, so their work stops
     while_waiting: Callable[[], None] = lambda: None  # called often, on the thread that waits for a run
 
 

@@ -9,6 +9,7 @@ from mllab.core.table import Table
 from mllab.core.wording import counted
 from mllab.ui import session
 from mllab.ui.guard import guarded
+from mllab.ui.hosting.uploads import admit, upload_box
 from mllab.ui.reading import reading_controls
 from mllab.ui.session import Workspace
 from mllab.ui.text import bullets, code, literal
@@ -17,12 +18,9 @@ MOST_COLUMNS_SHOWN = 200
 
 
 def upload() -> None:
-    key = f"upload.{st.session_state.get('upload.cleared', 0)}"
-    file = st.file_uploader("Upload a table: CSV or other text, Excel or Parquet", key=key)
-    if file and file.file_id != st.session_state.get("upload.read"):
-        with guarded(), st.spinner("Reading the file"):
-            session.open_table(file.getvalue(), file.name)
-            st.session_state["upload.read"] = file.file_id
+    if file := upload_box("Upload a table: CSV or other text, Excel or Parquet", "upload"):
+        with guarded(), st.spinner("Reading the file"), admit(len(file.content)):
+            session.open_table(file.content, file.name)
 
 
 def sample_buttons(task: str) -> None:
@@ -31,8 +29,6 @@ def sample_buttons(task: str) -> None:
         for sample in samples().values():
             if task in sample.tasks and st.button(sample.title, help=sample.about):
                 session.open_sample(sample.id).desk(task).start = True
-                # A new key empties the upload box, which would go on naming the earlier file.
-                st.session_state["upload.cleared"] = st.session_state.get("upload.cleared", 0) + 1
                 st.rerun()
 
 

@@ -9,6 +9,8 @@ import streamlit as st
 from mllab.api.samples import samples
 from mllab.core.table import Table
 from mllab.tables import read_table
+from mllab.ui.hosting.browser import browser_secret
+from mllab.ui.hosting.workspaces import workspace_for
 
 if TYPE_CHECKING:
     from mllab.api.comparison import Comparison
@@ -60,8 +62,35 @@ class Workspace:
             desk.comparison = None
 
 
+@dataclass
+class Slot:
+    """What the server keeps for one browser."""
+
+    workspace: Workspace | None = None
+
+    @property
+    def nbytes(self) -> int:
+        if not (opened := self.workspace):
+            return 0
+        source = opened.table.source
+        return int(opened.table.frame.memory_usage().sum()) + (
+            len(source) if isinstance(source, bytes) else 0
+        )
+
+    def close(self) -> None:
+        if self.workspace:
+            self.workspace.drop_results()
+        self.workspace = None
+
+
+def enter() -> None:
+    st.session_state["slot"], loss = workspace_for(browser_secret(), Slot)
+    if loss:
+        st.warning(loss)
+
+
 def workspace() -> Workspace | None:
-    return st.session_state.get("workspace")
+    return st.session_state["slot"].workspace
 
 
 def open_table(source: bytes | Table, name: str, sample: str | None = None, **options: Any) -> Workspace:
@@ -69,7 +98,7 @@ def open_table(source: bytes | Table, name: str, sample: str | None = None, **op
     opened = Workspace(read_table(source, name=name, **options), sample)
     if earlier := workspace():
         earlier.drop_results()
-    st.session_state["workspace"] = opened
+    st.session_state["slot"].workspace = opened
     return opened
 
 

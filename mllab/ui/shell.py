@@ -8,9 +8,9 @@ import streamlit as st
 from mllab.engine.executors import expect
 from mllab.engine.visitor import current_visitor
 from mllab.home import APP_HOME
-from mllab.ui.departed import forget_departed
 from mllab.ui.guard import guarded
-from mllab.ui.loading import load, start_sweeping, warm_up
+from mllab.ui.hosting.loading import load, start_sweeping, warm_up
+from mllab.ui.hosting.sign_in import admit_visit
 
 PAGES = {
     "home": ("mllab", ":material/science:"),
@@ -39,24 +39,12 @@ def show(id: str) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for other, (label, icon) in PAGES.items():
             st.page_link(page(other), label=label, icon=icon)
+    if not admit_visit():
+        return
+    load("mllab.ui.session").enter()
     with guarded():
-        forget_departed()
-        if not _signed_in():
-            return
         if not load("mllab.ui.visit").follow_link(id):
             expect(current_visitor.get().id)
             load(f"mllab.ui.{id}").show()
             warm_up()
         start_sweeping()
-
-
-def _signed_in() -> bool:
-    """Sign-in is required as soon as Streamlit's secrets have an [auth] section."""
-    if not (st.secrets.load_if_toml_exists() and "auth" in st.secrets):
-        return True
-    if st.user.get("is_logged_in"):
-        st.button("Sign out", on_click=st.logout, type="tertiary")
-        return True
-    st.info("Sign in to use this app." + " Then open your link again." * bool(st.query_params))
-    st.button("Sign in", on_click=st.login, type="primary")
-    return False

@@ -16,7 +16,7 @@ from mllab.store.keys import token_of
 from mllab.store.places import sample_cache, share_store
 from mllab.store.shares import Share
 from mllab.ui import board, manage, session
-from mllab.ui.loading import load
+from mllab.ui.hosting.loading import load
 from mllab.ui.session import Desk
 from mllab.ui.text import bullets, code, literal
 

@@ -5,7 +5,6 @@ import threading
 import pytest
 
 from mllab.core.errors import InputError
-from mllab.engine import run as runs
 from mllab.engine.run import Run
 from mllab.engine.visitor import Visitor, current_visitor
 from tests.browser import wait_until
@@ -102,9 +101,8 @@ def test_adding_a_model_refits_nothing_else(tmp_path):
     assert len(pids(tmp_path, "square")) == 6  # another table shares nothing
 
 
-def test_work_stops_once_its_visitor_has_left(tmp_path, monkeypatch):
-    monkeypatch.setattr(runs, "GRACE", 0)
-    token = current_visitor.set(Visitor("leaver", present=lambda: not pids(tmp_path, "deaf")))
+def test_work_stops_once_its_visitor_has_gone_for_good(tmp_path):
+    token = current_visitor.set(Visitor("leaver", gone=lambda: bool(pids(tmp_path, "deaf"))))
     run = Run(new_problem(), [trial(deaf, "deaf", tmp_path)])
     current_visitor.reset(token)
     assert statuses(run) == ["cancelled"]

@@ -1,0 +1,1 @@
+"""What it takes to serve many visitors: secrets, sign-in, and keeping their workspaces in memory."""
