@@ -42,7 +42,7 @@ def regions_chart(
         encoder=ColumnEncoder(["x", "y"], [], {}, []),
         X=points,
         y=problem.y[rows],
-        folds=Folds(np.zeros(len(rows), int), units, False, []),
+        folds=Folds(np.zeros(len(rows), int), units, []),
     )
     pad = np.where(np.ptp(points, axis=0) > 0, np.ptp(points, axis=0) / 20, 1)
     edges = np.linspace(points.min(axis=0) - pad, points.max(axis=0) + pad, CELLS_ACROSS + 1).T

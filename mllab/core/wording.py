@@ -1,6 +1,7 @@
 """Small pieces of the sentences that users read."""
 
 import math
+import re
 from collections.abc import Sequence
 
 
@@ -34,3 +35,9 @@ def percentage(share: float) -> str:
     if not math.isfinite(share):
         return "–"
     return f"{min(share, 0.999) if share < 1 - 1e-9 else share:,.1%}"
+
+
+def words_of(name: str) -> str:
+    """Both customerID and customer_id give: customer id."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+°?", spaced)).lower()

@@ -22,13 +22,13 @@ SETTINGS = (
     Param(
         "split",
         "How rows are split",
-        "shuffled",
-        choices=("shuffled", "unshuffled", "holdout", "leave_one_out"),
+        "auto",
+        choices=("auto", "shuffled", "unshuffled", "holdout", "leave_one_out"),
     ),
     Param("folds", "Folds", 5, 2, 100),
     Param("holdout", "Share of rows in a single holdout", 0.25, 0.05, 0.5),
 )
-MOST_LEFT_OUT = 1000
+MOST_LEFT_OUT = 1000  # each costs a fit of every model
 NEVER_TESTED = -1
 
 
@@ -36,8 +36,13 @@ NEVER_TESTED = -1
 class Folds:
     test_fold: np.ndarray  # for each row, the fold that tests it
     units: np.ndarray  # rows of one unit are never parted; when `ordered`, units count up in time
-    ordered: bool
     notes: list[Note]
+    time: str | None = None  # the column by which each fold is later than its training rows
+    group: str | None = None  # the column whose values are never both in a fold and in its training rows
+
+    @property
+    def ordered(self) -> bool:
+        return self.time is not None
 
     @property
     def count(self) -> int:
@@ -63,7 +68,13 @@ class Folds:
 
 def make_folds(table: Table, study: Study, rows: np.ndarray, classes: np.ndarray | None = None) -> Folds:
     """Split the table's `rows` (positions) as the study asks, stratified if `classes` are given."""
-    copies = pd.factorize(copy_groups(table)[rows])[0]
+    return split_rows(table, study, rows, pd.factorize(copy_groups(table)[rows])[0], classes)
+
+
+def split_rows(
+    table: Table, study: Study, rows: np.ndarray, copies: np.ndarray, classes: np.ndarray | None
+) -> Folds:
+    """The same, given the rows' `copies`. An automatic split that has found no time or group is shuffled."""
     notes = []
     if repeats := len(rows) - copies.max() - 1:
         notes.append(Note(f"Copies of a row stay in one fold with it: {counted(repeats, 'row')} found."))
@@ -74,6 +85,7 @@ def make_folds(table: Table, study: Study, rows: np.ndarray, classes: np.ndarray
         # Rows with no group may well share one, so they stay together too.
         units = _joined(copies, pd.factorize(table.frame[study.group].iloc[rows], use_na_sentinel=False)[0])
     available, split, wanted = units.max() + 1, study.settings["split"], study.settings["folds"]
+    split = "shuffled" if split == "auto" else split
     if available < 2:
         cause = f"{quoted(study.group)} makes a single group" if study.group else "All rows are copies of one"
         raise InputError(f"{cause}, so nothing is left to test on. Use more varied rows or another split.")
@@ -92,7 +104,8 @@ def make_folds(table: Table, study: Study, rows: np.ndarray, classes: np.ndarray
         method = f"{count} {split}{'' if classes is None else ', stratified'} folds"
         method += f" (there is too little data for {wanted})" if count < wanted else ""
     together = f", keeping each {quoted(study.group)} in one fold" if study.group else ""
-    return Folds(test_fold, units, False, [Note(f"Scored on held-out rows: {method}{together}."), *notes])
+    notes.insert(0, Note(f"Scored on held-out rows: {method}{together}."))
+    return Folds(test_fold, units, notes, group=study.group)
 
 
 def _k_fold(
@@ -139,7 +152,7 @@ def _by_time(table: Table, study: Study, rows: np.ndarray, notes: list[Note]) ->
         f"Scored on held-out rows: {counted(test_fold.max() + 1, 'period')} of {quoted(name)}, each "
         f"predicted from earlier rows only. The first {counted(untested, 'row')} only train."
     )
-    return Folds(test_fold, units, True, [Note(method), *notes])
+    return Folds(test_fold, units, [Note(method), *notes], time=name)
 
 
 def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:

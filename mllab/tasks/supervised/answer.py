@@ -7,6 +7,7 @@ import pandas as pd
 
 from mllab.core.notes import Answer
 from mllab.core.wording import quoted
+from mllab.tasks.supervised.dependence import how_scored
 from mllab.tasks.supervised.metrics import HeldOutMetric
 from mllab.tasks.supervised.problem import SupervisedProblem
 from mllab.tasks.supervised.scoring import BASELINE, Scores
@@ -20,9 +21,28 @@ class Finding:
     board: pd.DataFrame
     best: str
     simplest: str  # of the models that are as good
+    shuffled: tuple[str, float] | None  # one model, and its score on the folds that "auto" replaced
 
 
 def answer(found: Finding, in_plain_terms: Callable[[pd.Series, pd.Series], str]) -> Answer:
+    ranking = _ranking(found, in_plain_terms)
+    return Answer(" ".join([ranking, *_split(found)]), ranking.kind)
+
+
+def _split(found: Finding) -> list[str]:
+    folds, metric = found.problem.folds, found.metric
+    if not (folds.time or folds.group):
+        return []
+    how = f"Models are scored {how_scored(folds.time, folds.group)}"
+    if not found.shuffled or found.shuffled[0] not in found.scores.outputs:
+        return [f"{how}."]
+    id, shuffled = found.shuffled
+    name, honest = found.board.at[id, "name"], metric.written(found.scores.of(id)[metric.id].value)
+    score = f"{metric.in_a_sentence} {metric.written(shuffled)}"
+    return [f"{how}: with the rows shuffled, {name} would seem to have {score} instead of {honest}."]
+
+
+def _ranking(found: Finding, in_plain_terms: Callable[[pd.Series, pd.Series], str]) -> Answer:
     scores, metric, best = found.scores, found.metric, found.board.loc[found.best]
     target, score = (
         quoted(found.problem.study.target),

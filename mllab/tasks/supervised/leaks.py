@@ -1,5 +1,7 @@
 """Columns that give the target away, and so would not be known when a prediction is wanted."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -12,7 +14,7 @@ MOST_TERMS = 3
 SUSPECTS = 40  # columns that are looked at closely
 
 
-def find_leaks(problem: SupervisedProblem) -> list[Leak]:
+def find_leaks(problem: SupervisedProblem, features: Sequence[str]) -> list[Leak]:
     encoder, target = problem.encoder, quoted(problem.study.target)
     distinct = np.unique(problem.folds.units, return_index=True)[1]
     # Copies would vouch for each other, but a few large groups are too few rows to go by.
@@ -27,23 +29,24 @@ def find_leaks(problem: SupervisedProblem) -> list[Leak]:
         dict.fromkeys(
             sources[n]
             for n in _suspects(X, y, encoder.levels, sources)
-            if _gives_away(X[:, n], y, classify, sources[n] in encoder.levels)
+            if sources[n] != problem.folds.time
+            and _gives_away(X[:, n], y, classify, sources[n] in encoder.levels)
         )
     )
     leaks = [
-        _leak(problem, (name,), f"{quoted(name)} alone gives {target} almost exactly.") for name in alone
+        _leak(features, (name,), f"{quoted(name)} alone gives {target} almost exactly.") for name in alone
     ]
     numbers = [
         n for n, name in enumerate(encoder.numbers) if name not in alone and np.isnan(X[:, n]).mean() < 0.2
     ]
     if not classify and (terms := _formula(X[:, numbers], y)):
         names = tuple(sources[numbers[n]] for n in terms)
-        leaks.append(_leak(problem, names, f"{target} can be calculated exactly from {listed(names)}."))
+        leaks.append(_leak(features, names, f"{target} can be calculated exactly from {listed(names)}."))
     return leaks
 
 
-def _leak(problem: SupervisedProblem, columns: tuple[str, ...], how: str) -> Leak:
-    rest = [name for name in problem.study.features if name not in columns]
+def _leak(features: Sequence[str], columns: tuple[str, ...], how: str) -> Leak:
+    rest = [name for name in features if name not in columns]
     remedy = Remedy(f"Compare without {listed(columns)}", {"features": rest}) if rest else None
     return Leak(columns, Note(f"Suspected leak: {how}", "leak", remedy=remedy))
 

@@ -1,12 +1,13 @@
 """Encoded rows with their target and folds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from mllab.core.errors import InputError
 from mllab.core.notes import Note
+from mllab.core.study import Study
 from mllab.core.trial import Problem
 from mllab.core.wording import listed, quoted
 from mllab.estimators.encoding import ColumnEncoder
@@ -27,6 +28,18 @@ class SupervisedProblem(Problem):
     labels: list[Any]  # empty in regression
     folds: Folds
     leaks: list[Leak] = field(default_factory=list)
+    shuffled: "SupervisedProblem | None" = None  # what an automatic split by time or group replaced
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The study's, less a column of subjects that the automatic split took."""
+        return self.study.features
+
+    def settled(self, study: Study) -> Study:
+        """The study with the automatic split's choice written in, so that it holds on other rows too."""
+        split = "shuffled" if study.settings["split"] == "auto" else study.settings["split"]
+        settings, folds = study.settings | {"split": split}, self.folds
+        return replace(study, features=self.features, time=folds.time, group=folds.group, settings=settings)
 
     @property
     def classes(self) -> np.ndarray | None:

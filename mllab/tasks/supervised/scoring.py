@@ -34,9 +34,9 @@ class Scored:
 _scored: WeakKeyDictionary[Outcome, tuple[Any, Scored]] = WeakKeyDictionary()
 
 
-def fitted_entries(study: Study) -> list[Entry]:
-    entries = [entry for entry in study.entries if entry.model != "blend"]
-    return entries if any(entry.model == "baseline" for entry in entries) else [BASELINE, *entries]
+def fitted_entries(study: Study, model: Callable[[Entry], Model]) -> list[Entry]:
+    entries = [entry for entry in study.entries if "blend" not in model(entry).can]
+    return entries if any("baseline" in model(entry).can for entry in entries) else [BASELINE, *entries]
 
 
 def plain_score(
@@ -85,17 +85,17 @@ class Scores:
         model: Callable[[Entry], Model],
     ) -> None:
         self._problem, self._study, self._metrics, self._model = problem, study, metrics, model
-        self._outcomes = {id: list(trials) for id, trials in outcomes.items()}
+        fitted = fitted_entries(study, model)
+        self._outcomes = {entry.id: list(outcomes[entry.id]) for entry in fitted}
         self._positive = problem.positive(study.positive)
         self.bootstrap = Bootstrap(problem.folds, study.seed)
         self.truth = problem.y[problem.folds.tested]
-        baseline = next(entry.id for entry in fitted_entries(study) if entry.model == "baseline")
-        self._baselines = {BASELINE.id, *(entry.id for entry in study.entries if entry.model == "baseline")}
-        self._outcomes[BASELINE.id] = self._outcomes[baseline]
+        baselines = [entry.id for entry in fitted if "baseline" in model(entry).can]
+        self._baselines, self._outcomes[BASELINE.id] = {BASELINE.id, *baselines}, self._outcomes[baselines[0]]
         self.members = [id for id in self._outcomes if id not in self._baselines]
         self.fold_weights: list[dict[str, float]] = []
         for entry in study.entries:
-            if entry.model == "blend":
+            if "blend" in model(entry).can:
                 self._outcomes[entry.id] = self._blend()
         self.outputs = Pooled(problem.folds, self._outcomes)
         self.members = [id for id in self.members if id in self.outputs]

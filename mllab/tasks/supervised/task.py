@@ -18,11 +18,13 @@ from mllab.tasks import folds
 from mllab.tasks.preparation import encoder_for
 from mllab.tasks.supervised import fitting
 from mllab.tasks.supervised.answer import Finding, answer
+from mllab.tasks.supervised.dependence import find_dependence, notes_on
 from mllab.tasks.supervised.leaks import find_leaks
 from mllab.tasks.supervised.metrics import HeldOutMetric
 from mllab.tasks.supervised.problem import SupervisedProblem
 from mllab.tasks.supervised.scoring import Scores, fitted_entries
 from mllab.tasks.supervised.shortcuts import fit_in_full, shortcut_taken
+from mllab.tasks.supervised.shuffled import shuffled_score, shuffled_trials
 from mllab.tasks.supervised.uncertainty import after_picking
 from mllab.tasks.task import Outcomes, Task, Verdict
 
@@ -41,6 +43,8 @@ class Target:
 class SupervisedVerdict(Verdict):
     scores: Scores
     corrected: float  # the best score, less the luck of having been picked
+    simplest: str | None = None  # of the models with no significant difference from the best
+    shuffled: tuple[str, float] | None = None  # one model and its score on the folds that "auto" replaced
 
 
 class SupervisedTask(Task[SupervisedProblem]):
@@ -55,6 +59,16 @@ class SupervisedTask(Task[SupervisedProblem]):
     def in_plain_terms(self, best: pd.Series, baseline: pd.Series) -> str: ...
 
     def pose(self, table: Table, study: Study, key: str) -> SupervisedProblem:
+        problem, notes = self._pose(table, study, key), []
+        if study.settings["split"] in ("auto", "shuffled") and not (study.time or study.group):
+            found = find_dependence(table, problem)
+            notes = notes_on(found, study)
+            if study.settings["split"] == "auto" and found and found[0].flatters:
+                problem = replace(self._pose(table, found[0].applied(study), key), shuffled=problem)
+        leaks = find_leaks(problem, study.features)
+        return replace(problem, leaks=leaks, notes=[*(leak.note for leak in leaks), *notes, *problem.notes])
+
+    def _pose(self, table: Table, study: Study, key: str) -> SupervisedProblem:
         values, name = table.frame[study.target], quoted(study.target)
         rows = np.flatnonzero(values.notna())
         notes = folds.set_aside(len(values) - len(rows), study.target)
@@ -70,15 +84,15 @@ class SupervisedTask(Task[SupervisedProblem]):
         encoder = encoder_for(table, study.features)
         X = encoder.transform(table.frame if len(rows) == len(values) else table.frame.iloc[rows])
         notes = [*notes, *untimed, *target.notes, *split.notes]
-        problem = SupervisedProblem(key, study, rows, notes, encoder, X, target.y, target.labels, split)
-        leaks = find_leaks(problem)
-        return replace(problem, leaks=leaks, notes=[*(leak.note for leak in leaks), *notes])
+        return SupervisedProblem(key, study, rows, notes, encoder, X, target.y, target.labels, split)
 
     def plan(self, problem: SupervisedProblem, study: Study) -> list[Trial]:
         metric = self.metrics[str(study.rank_by)]
         if why := metric.withheld(problem.y[problem.folds.tested], problem.positive(study.positive)):
             raise InputError(f"Cannot rank by {metric.label}: {why}. Rank by {next(iter(self.metrics))}.")
-        entries = sorted(fitted_entries(study), key=lambda entry: self.model(entry).cost * (1 + entry.search))
+        entries = sorted(
+            fitted_entries(study, self.model), key=lambda entry: self.model(entry).cost * (1 + entry.search)
+        )
         pairs = [(entry, fold) for entry in entries for fold in range(problem.folds.count)]
         if problem.X.size * 8 * problem.folds.count > fitting.PREPARED_BYTES:
             # Not all folds can stay prepared, so after the first scores each is used up before the next.
@@ -89,7 +103,8 @@ class SupervisedTask(Task[SupervisedProblem]):
                     pair[1],
                 )
             )
-        return [Trial(fitting.score, entry, {"fold": fold}) for entry, fold in pairs]
+        trials = [Trial(fitting.score, entry, {"fold": fold}) for entry, fold in pairs]
+        return trials + shuffled_trials(problem, study, self.model)
 
     def judge(self, problem: SupervisedProblem, study: Study, outcomes: Outcomes) -> SupervisedVerdict:
         scores = Scores(problem, study, outcomes, list(self.metrics.values()), self.model)
@@ -110,12 +125,16 @@ class SupervisedTask(Task[SupervisedProblem]):
             notes.insert(
                 0, Note(f"{picked}, the winner's {metric.in_a_sentence} is {metric.written(corrected)}.")
             )
-        found = Finding(problem, scores, metric, board, best, self._simplest(study, [best, *tied]))
+        simplest = self._simplest(study, [best, *tied])
+        shuffled = shuffled_score(problem, study, outcomes, metric, self.model)
+        found = Finding(problem, scores, metric, board, best, simplest, shuffled)
         said = answer(found, self.in_plain_terms)
-        return SupervisedVerdict(board, best, said, notes, scores=scores, corrected=corrected)
+        return SupervisedVerdict(
+            board, best, said, notes, scores=scores, corrected=corrected, simplest=simplest, shuffled=shuffled
+        )
 
     def _simplest(self, study: Study, ids: list[str]) -> str:
-        order = [id for id in self.models if id != "baseline"]
+        order = [id for id, model in self.models.items() if "baseline" not in model.can]
         places = {id: place for place, id in enumerate(order)}
         return min(ids, key=lambda id: places.get(study.entry(id).model, len(order)))
 

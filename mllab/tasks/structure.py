@@ -1,0 +1,182 @@
+"""Columns that may say when a row was observed, or of whom. Whether that matters is measured elsewhere."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from mllab.core.table import Table
+from mllab.core.wording import words_of
+
+FILLED = 0.9  # a column with more gaps than this leaves would cost too many rows
+FEWEST_UNITS = 6  # five folds, and a period or a subject to learn from
+FEWEST_UNNAMED = 10  # with fewer levels and no telling name, a column is an ordinary category
+MOSTLY = 0.8  # real files have their strays, so no pattern is asked of every row
+LONGEST_CYCLE = 60  # months, weeks, days, hours and minutes start again by this number
+
+
+def _any_word(words: str, anywhere: str = "$^") -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(words.split())})\b|{anywhere}")
+
+
+# Dates that describe a row's subject, as an age does, and do not say when it was observed.
+ATTRIBUTE = _any_word(
+    "born dob yob bday bdate built build constructed construction remod\\w* renovated founded established "
+    "manufactured? model vintage cohort hired? joined expiry expiration",
+    "birth|geburt|geboren|geboorte|naissance|nacimiento|nascita|nascimento|urodz|рожд|baujahr|出生|生日|生年|建成|입사|생년",
+)
+CALENDAR = _any_word(
+    "year yr yyyy jahr année annee año anno ano jaar rok год date datum fecha timestamp datetime",
+    "年份|年度|^年$|日期|日付",
+)
+COUNTER = _any_word("time t period zeit temps tiempo trend tick step", "时间|時間")
+CYCLE = _any_word(
+    "quarter month week day hour minute monat woche tag mois semaine jour mes semana día", "月份?|周|天"
+)
+SUBJECT = _any_word(
+    "subject subj patient participant person individual respondent volunteer speaker child student pupil "
+    "user customer client employee household family animal mouse rat dog cow pig chick bird donor "
+    "proband teilnehmer kunde sujet paciente sujeto cliente paziente пациент",
+    "患者|病人|受试|被试|用户|客户|学生|被験者|환자",
+)
+IDENTIFIER = re.compile(
+    r"\bid\b|\b(?:uu?id|[ps]id|(?:subj|subject|pat|patient|user|cust|person)id)\b|[编編番][号號]"
+)
+# A code for one of these is an ordinary category, however many levels it has: new rows have the same ones.
+CLASSIFIER = _any_word(
+    "type category kind status level grade brand make model region zone district city town zip "
+    "zipcode postcode postal neighbou?rhood occupation job industry department diagnosis age size count",
+    "类|地区|城市|品牌",
+)
+# These come back too, so their own codes may be learnt. They are subjects only if other columns betray them.
+RECURRING = _any_word("store shop branch outlet product item sku seller vendor supplier", "店|商品|产品")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    column: str
+    by: Literal["time", "group"]
+    certain: bool  # a calendar time rather than a counter; or a subject by its name, not just its pattern
+
+
+def candidates(table: Table, rows: np.ndarray, target: str) -> list[Candidate]:
+    """The likeliest first, within the times and within the subjects."""
+    y = table.frame[target].iloc[rows]
+    whole = _whole_numbers(table.frame)
+    times, subjects = [], []
+    for name, kind in table.kinds.items():
+        values, words = table.frame[name], words_of(name)
+        timely = kind == "date" or (values.dtype.kind in "iuf" and _may_be_time(values, words))
+        if (
+            name == target
+            or kind == "text"
+            or not (timely or name in whole or values.dtype.kind not in "iuf")
+        ):
+            continue
+        values = values.iloc[rows]
+        if values.notna().mean() < FILLED:
+            continue
+        if timely and (found := _as_time(values, words, y)):
+            times.append((not found.certain, kind != "date", -values.nunique(), found))
+        elif not timely and (found := _as_subject(table, values, words, y)):
+            subjects.append((not found.certain, False, -values.nunique(), found))
+    return [one[-1] for some in (times, subjects) for one in sorted(some, key=lambda one: one[:-1])]
+
+
+def _bare(words: str) -> str:
+    return re.sub(r" (no|nr|num|number|code|name|key|ref|index|idx)$", "", words)
+
+
+def _whole_numbers(frame: pd.DataFrame) -> set[str]:
+    top = frame.head(100).select_dtypes("number")
+    return set(top.columns[(top.fillna(0) % 1 == 0).all()])
+
+
+def _in_years(values: pd.Series) -> bool:
+    return bool(values.min() >= 1600 and values.max() <= 2100)
+
+
+def _may_be_time(values: pd.Series, words: str) -> bool:
+    named = any(pattern.search(words) for pattern in (CALENDAR, COUNTER, CYCLE))
+    return not IDENTIFIER.search(words) and (named or _in_years(values))
+
+
+def _as_time(values: pd.Series, words: str, y: pd.Series) -> Candidate | None:
+    y, values = y[values.notna()], values.dropna()
+    dated = values.dtype.kind == "M"
+    moments = ((values - values.min()).dt.total_seconds() if dated else values).to_numpy(float)
+    if ATTRIBUTE.search(words) or len(np.unique(moments)) < FEWEST_UNITS:
+        return None
+    target = y.to_numpy(float) if y.dtype.kind in "iuf" else pd.factorize(y)[0]
+    # In a file that is sorted by its target, whatever follows the target seems to be in order.
+    in_order = _one_way(moments) >= MOSTLY and _one_way(target) < 1
+    named, bare = bool(CALENDAR.search(words)), _bare(words)
+    plainly = any(pattern.fullmatch(bare) for pattern in (CALENDAR, COUNTER, CYCLE))
+    # Above a hundred thousand, a time is written as 202401 or in Unix seconds.
+    stamped = dated or _in_years(values) or (values.min() > 1e5 and bool(named or COUNTER.search(words)))
+    if stamped:
+        serial = (dated or named) and _serial(moments, target)
+        observed = (dated and plainly) or in_order or _regular(moments) or serial
+    else:
+        # Durations have such names too, but are not evenly spaced. A cycle that starts again orders nothing.
+        cycles = CYCLE.search(words) and moments.max() <= LONGEST_CYCLE and _one_way(moments) < 1
+        observed = plainly and not cycles and (_regular(moments) or (named and in_order))
+    return Candidate(str(values.name), "time", stamped or named) if observed else None
+
+
+def _one_way(values: np.ndarray) -> float:
+    """The share of changes from row to row that go in the commoner direction."""
+    steps = np.diff(values)
+    return max((steps > 0).sum(), (steps < 0).sum()) / max(np.count_nonzero(steps), 1)
+
+
+def _regular(moments: np.ndarray) -> bool:
+    """Whether moments are evenly spaced and equally frequent, as in a series or a panel."""
+    grid, counts = np.unique(moments, return_counts=True)
+    # The tolerance lets months differ in length; weekends and holidays count as strays.
+    even = np.isclose(np.diff(grid), np.median(np.diff(grid)), rtol=0.11).mean() >= MOSTLY**2
+    return bool(even and np.isclose(counts, np.median(counts), rtol=0.05).mean() >= MOSTLY)
+
+
+def _serial(moments: np.ndarray, target: np.ndarray) -> bool:
+    """Whether neighbours in time are alike beyond a smooth trend, which is all that an age would give."""
+    order = np.lexsort((np.random.default_rng(0).random(len(moments)), moments))
+    x, ranks = stats.rankdata(moments)[order], stats.rankdata(target)[order]
+    rest = ranks - np.polynomial.Chebyshev.fit(x, ranks, FEWEST_UNITS - 1)(x)
+    # Three standard errors above a correlation that explains 1%.
+    return bool(rest[1:] @ rest[:-1] > (0.1 + 3 / np.sqrt(len(rest))) * (rest @ rest))
+
+
+def _as_subject(table: Table, values: pd.Series, words: str, y: pd.Series) -> Candidate | None:
+    name = str(values.name)
+    if CLASSIFIER.search(words):
+        return None
+    # "Patient", "patient no" and "visit id" name someone; "patient weight" does not.
+    named = bool(table.kinds[name] == "id" or IDENTIFIER.search(words) or SUBJECT.fullmatch(_bare(words)))
+    numeric = values.dtype.kind in "iuf"
+    named |= not numeric and bool(SUBJECT.search(words)) and not words.isascii()
+    codes = pd.factorize(values, use_na_sentinel=False)[0]
+    sizes = np.bincount(codes)
+    repeats = len(codes) - len(sizes)
+    # One level that fills a fold's share twice over is a common value, such as nought, and no subject.
+    if min(len(sizes), repeats) < FEWEST_UNITS or sizes.max() > 0.4 * len(codes):
+        return None
+    in_runs = np.count_nonzero(np.diff(codes) == 0) >= MOSTLY * repeats
+    even = np.isclose(sizes, np.median(sizes), rtol=0.05).mean() >= MOSTLY and np.median(sizes) > 1
+    if named:
+        return Candidate(name, "group", not RECURRING.search(words))
+    if len(sizes) < FEWEST_UNNAMED or repeats < len(sizes) / 2:
+        return None
+    if numeric and not ((in_runs or even) and values.dropna().mod(1).eq(0).all()):
+        return None
+    many = len(sizes) ** 2 >= len(codes)  # more subjects than rows for each
+    if many or (in_runs and even) or _constant_within(codes, y):
+        return Candidate(name, "group", False)
+    return None
+
+
+def _constant_within(codes: np.ndarray, values: pd.Series) -> bool:
+    return bool((values.groupby(codes).nunique() <= 1).all())

@@ -1,0 +1,109 @@
+"""The automatic split: rows that depend on each other are found, and others are left shuffled."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mllab
+from tests.samples import linear
+from tests.supervised.test_folds import posed
+
+DAYS = pd.date_range("2020-01-01", periods=300)
+
+
+def walk(seed=0, **time):
+    random = np.random.default_rng(seed)
+    columns = time or {"day": DAYS}
+    return pd.DataFrame({**columns, "noise": random.normal(size=300), "y": random.normal(size=300).cumsum()})
+
+
+def patients(seed=0, name="patient", code="P{}".format):
+    """The label belongs to the patient, whom the measurements betray and say nothing else about."""
+    random = np.random.default_rng(seed)
+    who = random.permutation(np.arange(300) % 50)
+    frame = pd.DataFrame(random.normal(size=(50, 4))[who] + random.normal(0, 0.1, (300, 4))).add_prefix("x")
+    return frame.assign(**{name: [code(n) for n in who]}, y=random.integers(0, 2, 50)[who])
+
+
+def remedy(results, label):
+    return next(
+        note.remedy for note in results.notes if getattr(note, "remedy", None) and label in note.remedy.label
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("measured", DAYS),
+        ("日期", DAYS),
+        ("rok", 1990 + np.arange(300) // 10),
+        ("time", 1949 + np.arange(300) / 12),
+        ("timestamp", 1_700_000_000 + 60 * np.arange(300)),
+        ("week", np.arange(300)),
+    ],
+)
+def test_a_random_walk_is_scored_forward_in_whatever_order_it_comes(name, values):
+    assert posed(walk(**{name: values}).sample(frac=1, random_state=0)).folds.time == name
+
+
+@pytest.mark.parametrize(
+    ("name", "code"), [("patient_id", int), ("患者", "甲{}".format), ("tag", "P{}".format)]
+)
+def test_repeated_subjects_are_scored_unseen(name, code):
+    problem = posed(patients(name=name, code=code), "classification")
+    assert problem.folds.group == name and name not in problem.encoder.sources()
+
+
+def test_a_subject_that_is_no_feature_is_found_too():
+    table = mllab.read_table(patients(name="code"), kinds={"code": "id"})
+    assert posed(table, "classification").folds.group == "code"
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_birth_dates_categories_and_sorted_files_stay_shuffled(seed):
+    random, frame = np.random.default_rng(seed), linear(300, seed=seed)
+    age, level = random.uniform(0, 20_000, 300), random.integers(0, 30, 300)
+    born = pd.Timestamp("1950-01-01") + pd.to_timedelta(age.round(), "D")
+    aged, effect = frame.y + age / 500, frame.y + random.normal(0, 5, 30)[level]
+    tables = [
+        frame.assign(date_of_birth=born, y=aged).sort_values("date_of_birth"),
+        frame.assign(szuletett=born, y=aged).sort_values("y"),
+        frame.assign(year=born.year, y=aged),  # as of a used car
+        frame.assign(flavour=[f"f{n}" for n in level], y=effect).sort_values("flavour"),
+        frame.assign(store_id=level, y=effect),
+        frame.assign(id=range(300), y=np.sort(frame.y)),
+        frame.assign(date=DAYS, patient=level),
+    ]
+    for table in tables:
+        folds = posed(table).folds
+        assert (folds.time, folds.group) == (None, None), list(table)
+
+
+def test_the_answer_has_the_shuffled_figure_and_each_reading_offers_the_other(tmp_path, monkeypatch):
+    patients().to_csv(tmp_path / "visits.csv", index=False)
+    results = mllab.compare_classifiers(tmp_path / "visits.csv", "y", models=["knn"], rank_by="accuracy")
+    shuffled = results.revise(**remedy(results, "Shuffle").choices)
+    honest, flattered = (one.leaderboard.at["knn", "accuracy"] for one in (results, shuffled))
+    assert honest < 0.7 and flattered > 0.9
+    assert f"{flattered:.1%} instead of {honest:.1%}" in results.answer and "“patient”" in results.answer
+    assert shuffled.revise(**remedy(shuffled, "unseen").choices).answer == results.answer
+    monkeypatch.setattr("sys.argv", ["script.py", str(tmp_path / "visits.csv")])
+    exec(results.script(), script := {})
+    assert script["results"].answer == results.answer
+
+
+def test_an_automatic_split_is_the_one_that_could_have_been_named():
+    assert list(posed(walk()).folds.test_fold) == list(posed(walk(), time="day").folds.test_fold)
+    assert posed(walk()).leaks == []
+    assert posed(walk(), split="shuffled").folds.time is None
+
+
+def test_classes_that_come_one_after_the_other_cannot_be_scored_forward():
+    assert posed(walk().assign(y=np.arange(300) // 100), "classification").folds.time is None
+
+
+def test_real_tables(shared):
+    for file, target, time in [("bike-hour.csv", "cnt", "dteday"), ("AmesHousing.csv", "SalePrice", None)]:
+        frame = pd.read_csv(shared / "real" / file).drop(columns=["casual", "registered"], errors="ignore")
+        folds = posed(frame.rename(columns={target: "y"})).folds
+        assert (folds.time, folds.group) == (time, None)
