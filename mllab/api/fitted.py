@@ -45,7 +45,9 @@ class FittedResults(HeldOutResults):
             steps = [
                 (
                     "model",
-                    Blend(fitted, [weight for _, weight in members]).adopt(fitted, self.problem.classes),
+                    Blend(fitted, [weight for _, weight in members], self.problem.limits()).adopt(
+                        fitted, self.problem.classes
+                    ),
                 )
             ]
         else:

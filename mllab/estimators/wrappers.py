@@ -8,6 +8,7 @@ from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 
+from mllab.estimators.averaging import blended
 from mllab.estimators.inner import INNER_FOLDS, classes_of, fit_on, folds_or_default, output
 
 
@@ -106,9 +107,10 @@ class Committee(Composite):
 class Blend(Composite):
     """A weighted average of the predictions, or the probabilities, of its members."""
 
-    def __init__(self, members: list[Any], weights: list[float]):
+    def __init__(self, members: list[Any], weights: list[float], limits: Any = None):
         self.members = members
         self.weights = weights
+        self.limits = limits  # see `blended`
 
     def fit(self, X: Any, y: np.ndarray) -> Self:
         return self.adopt([clone(member).fit(X, y) for member in self.members], classes_of(self, y))
@@ -123,7 +125,7 @@ class Blend(Composite):
 
     def _output(self, X: Any) -> np.ndarray:
         outputs = [output(member, X, self.classes_) for member in self.members_]
-        return np.average(outputs, axis=0, weights=self.weights)
+        return blended(outputs, self.weights, self.limits)
 
 
 class Labelled(Composite):

@@ -6,7 +6,9 @@ import numpy as np
 
 from mllab.core.errors import InputError
 
-ROWS_PER_BAND, MOST_BANDS, MOST_KEPT = 300, 8, 1000
+ROWS_PER_BAND = 300  # they give a band's mean error to about 5%
+MOST_BANDS = 8  # the usual error changes smoothly, so more would add only noise
+MOST_KEPT = 1000  # errors in a saved model: levels to a tenth of a percent
 Spread = dict[str, list[float]]
 
 
@@ -14,18 +16,19 @@ def error_spread(truth: np.ndarray, predicted: np.ndarray) -> Spread:
     """The usual error at each size of prediction, and the sorted errors relative to that."""
     errors = np.abs(truth - predicted)
     bands = np.array_split(np.argsort(predicted), np.clip(len(errors) // ROWS_PER_BAND, 1, MOST_BANDS))
-    floor = errors.mean() / 20 or 1.0
+    floor = errors.mean() / 20 or 1.0  # a band with no error at all would make the others' infinite
     centres, usual = (
         [float(np.median(predicted[b])) for b in bands],
         [max(float(errors[b].mean()), floor) for b in bands],
     )
     relative = np.sort(errors / np.interp(predicted, centres, usual))
     kept = np.linspace(0, len(errors) - 1, min(len(errors), MOST_KEPT)).round().astype(int)
-    return {"centres": centres, "usual": usual, "relative": relative[kept].tolist()}
+    spread = {"centres": centres, "usual": usual, "relative": relative[kept].tolist()}
+    return spread | {"floor": [0.0]} if truth.min() >= 0 else spread
 
 
-def reach(spread: Spread, predicted: np.ndarray, level: float) -> np.ndarray:
-    """How far to each side of a prediction its interval goes."""
+def interval(spread: Spread, predicted: np.ndarray, level: float) -> tuple[np.ndarray, np.ndarray]:
+    """The ends of each prediction's interval. They stop at zero if the target never went below it."""
     if not 0 < level < 1:
         raise InputError("The level of an interval lies between 0 and 1, such as 0.9.")
     count = len(spread["relative"])
@@ -33,4 +36,6 @@ def reach(spread: Spread, predicted: np.ndarray, level: float) -> np.ndarray:
         raise InputError(
             f"{count} held-out errors are too few for a {level * 100:g}% interval. Ask for a lower level."
         )
-    return spread["relative"][rank - 1] * np.interp(predicted, spread["centres"], spread["usual"])
+    reach = spread["relative"][rank - 1] * np.interp(predicted, spread["centres"], spread["usual"])
+    floor = max(spread.get("floor", ()), default=-np.inf)
+    return np.maximum(predicted - reach, floor), np.maximum(predicted + reach, floor)

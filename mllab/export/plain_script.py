@@ -5,6 +5,7 @@ from sklearn.pipeline import Pipeline
 
 from mllab.core.errors import InputError
 from mllab.core.study import OWN_MODEL, Study
+from mllab.estimators.averaging import blended
 from mllab.estimators.inner import fit_on, inner_folds_keyword, make_inner_folds, output
 from mllab.export.source import Source
 from mllab.export.spreadsheet import beside, csv_text
@@ -79,10 +80,13 @@ def plain_script(
         models = f"members = {source.write(pipelines)}\n"
         models += f"# For each fold, chosen inside its training rows.\nweights = {source.write(weights)}\n"
         steps += [
-            "for member, weight in weights[number].items():",
+            "outputs = []",
+            "for member in weights[number]:",
             "    model = members[member]",
             f"    {fit}",
-            f"    found[test] += weight * {answer}",
+            f"    outputs.append({answer})",
+            f"limits = {'None' if problem.labels else 'y[train].min(), y[train].max()'}",
+            f"found[test] = {source.name(blended)}(outputs, [*weights[number].values()], limits)",
         ]
     script = TEMPLATE.format(
         imports="\n".join(sorted(source.imports, key=lambda line: (line.startswith("from"), line))),

@@ -116,8 +116,8 @@ class Predictor:
         if self.task == "reduction":
             return {f"component {n + 1}": values for n, values in enumerate(found.T)}
         if self.spread and level is not None:
-            reach, name = conformal.reach(self.spread, found, level), f"{level * 100:g}%"
-            return {"prediction": found, f"low {name}": found - reach, f"high {name}": found + reach}
+            (low, high), name = conformal.interval(self.spread, found, level), f"{level * 100:g}%"
+            return {"prediction": found, f"low {name}": low, f"high {name}": high}
         return {{"clustering": "cluster", "density": "log density"}.get(self.task, "prediction"): found}
 
     def _warnings(self, table: Table) -> np.ndarray:

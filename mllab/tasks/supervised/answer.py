@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from mllab.core.notes import Answer
-from mllab.core.wording import quoted
+from mllab.core.wording import joined, quoted
 from mllab.tasks.supervised.dependence import how_scored
 from mllab.tasks.supervised.metrics import HeldOutMetric
 from mllab.tasks.supervised.problem import SupervisedProblem
@@ -22,11 +22,23 @@ class Finding:
     best: str
     simplest: str  # of the models that are as good
     shuffled: tuple[str, float] | None  # one model, and its score on the folds that "auto" replaced
+    shortcuts: list[str]  # the models that were not fitted in full
 
 
 def answer(found: Finding, in_plain_terms: Callable[[pd.Series, pd.Series], str]) -> Answer:
     ranking = _ranking(found, in_plain_terms)
-    return Answer(" ".join([ranking, *_split(found)]), ranking.kind)
+    return Answer(" ".join([ranking, *_split(found), *_not_in_full(found)]), ranking.kind)
+
+
+def _not_in_full(found: Finding) -> list[str]:
+    names = [
+        found.board.at[id, "name"]
+        for id in found.shortcuts
+        if id != found.best and id in found.scores.outputs
+    ]
+    if not names:
+        return []
+    return [f"{joined(names)} took a shortcut on this large table, and may do better when fitted in full."]
 
 
 def _split(found: Finding) -> list[str]:
@@ -64,12 +76,18 @@ def _ranking(found: Finding, in_plain_terms: Callable[[pd.Series, pd.Series], st
     margin = "against"
     if not metric.higher_is_better:
         margin = f"{int(100 * (1 - best[metric.id] / baseline[metric.id]))}% below"
-    sentences = [
-        f"{best['name']} predicts {target} best: {score}, {margin} the baseline's {guessing}.",
-        in_plain_terms(best, baseline),
-    ]
-    if found.simplest != found.best:
-        sentences.append(
-            f"{found.board.at[found.simplest, 'name']} is simpler, with no significant difference."
-        )
+    standing = f"{score}, {margin} the baseline's {guessing}"
+    top, simplest = found.board.iloc[0], found.board.at[found.simplest, "name"]
+    if top.name == found.best:
+        sentences = [f"{best['name']} predicts {target} best: {standing}.", in_plain_terms(best, baseline)]
+    else:
+        ahead = f"{top['name']} scored {metric.written(top[metric.id])}"
+        simpler = " and is simpler" if top.name == found.simplest else ""
+        sentences = [
+            f"{best['name']} should predict {target} best on new rows: {standing}.",
+            in_plain_terms(best, baseline),
+            f"{ahead}{simpler}, with no significant difference; an average of models is the safer choice.",
+        ]
+    if found.simplest not in (found.best, top.name):
+        sentences.append(f"{simplest} is simpler, with no significant difference.")
     return Answer(" ".join(sentences))

@@ -1,37 +1,56 @@
 """Weights for a blend, from errors on rows that the members had not learnt from."""
 
+from collections.abc import Collection
+
 import numpy as np
 from scipy.optimize import nnls
+from scipy.special import softmax
 
-ROUNDS = 20
-FEW_ROWS = 20
-PRIOR_ROWS = 300  # what the catalogue's trust is worth
+ROUNDS = 20  # resamples; with more, the weights move by less than the smallest that is kept
 SMALLEST_WEIGHT = 0.04  # a member worth less than this is not worth fitting and running
+MOST_CELLS = 200_000  # errors of one member, over rows and classes; more would only cost memory
+WILDEST = 1e6  # times the best member's error: any further is no worse, and its square might overflow
 
 
-def blend_weights(errors: dict[str, np.ndarray], trust: dict[str, float], seed: int) -> dict[str, float]:
-    """Shares that minimise squared error (the Brier score, for classes), averaged over resamples.
+def thinning(rows: int, classes: int) -> slice:
+    """The rows that are enough to weigh members on."""
+    return slice(None, None, -(-rows * max(classes, 10) // MOST_CELLS))
 
-    The averaging spreads weight over members that the rows cannot tell apart. Few rows are a poor guide,
-    so the shares then lean towards the `trust` that the catalogue has in each member.
+
+def blend_weights(errors: dict[str, np.ndarray], seed: int) -> dict[str, float]:
+    """The mean of stacking and pseudo-BMA+ (Yao et al. 2018), each over a Bayesian bootstrap of the rows.
+
+    Stacking finds members whose errors cancel, but overfits on few rows. Pseudo-BMA+ weighs each by its
+    own likelihood, which is even on few rows and leaves nothing for a member that is far behind.
     """
-    rows = len(next(iter(errors.values())))
-    step = max(1, rows // 20_000)
-    stacked = np.stack([found[::step].reshape(len(found[::step]), -1) for found in errors.values()], axis=1)
-    stacked = stacked.astype(float) / (np.sqrt(np.mean(stacked**2, axis=(0, 2), dtype=float)).min() or 1)
-    products = stacked @ stacked.transpose(0, 2, 1)
-    draws = np.random.default_rng(seed).exponential(size=(ROUNDS, len(products)))
-    weights = np.mean(
-        [_least_error(gram) for gram in np.tensordot(draws / len(products), products, 1)], axis=0
-    )
-    # A trusted member that is far behind gains little, unless the rows are too few to say even that.
-    behind = np.mean(stacked**2, axis=(0, 2))
-    behind = np.maximum(behind / max(np.median(behind), 1), 1) if rows < FEW_ROWS else behind + 1e-9
-    prior = np.array([trust[id] for id in errors]) / behind**4
-    weights = rows * weights + PRIOR_ROWS * prior / max(prior.sum(), 1)
-    weights /= weights.sum()
+    stacked = np.stack([found.reshape(len(found), -1) for found in errors.values()], axis=1).astype(float)
+    rows, _, classes = stacked.shape
+    draws = np.random.default_rng(seed).dirichlet(np.ones(rows), ROUNDS)
+    sizes = np.abs(stacked).mean(axis=(0, 2))
+    scaled = np.clip(stacked / (sizes.min() or sizes.max() / WILDEST or 1), -WILDEST, WILDEST)
+    grams = np.tensordot(draws, scaled @ scaled.transpose(0, 2, 1), 1)
+    if classes > 1:  # the true class alone has a negative error: its probability less one
+        likelihood = draws @ np.log(np.maximum(1 + stacked.min(axis=2), 1 / WILDEST))
+    else:
+        likelihood = -np.log(np.einsum("kii->ki", grams) + WILDEST**-3) / 2
+    weights = np.mean([*map(_least_error, grams), *softmax(rows * likelihood, axis=1)], axis=0)
     weights[weights < min(SMALLEST_WEIGHT, weights.max())] = 0
     return {id: float(weight / weights.sum()) for id, weight in zip(errors, weights, strict=True) if weight}
+
+
+def with_standby(
+    weights: dict[str, float], errors: dict[str, np.ndarray], bounded: Collection[str]
+) -> dict[str, float]:
+    """The weights with a member that cannot extrapolate, to answer for a row on which all others are wild.
+
+    A fold needs one because such a row may lie among its test rows alone.
+    """
+    sizes = {id: float(np.abs(found).mean()) for id, found in errors.items()}
+    standby = min((id for id in sizes if id in bounded), key=sizes.__getitem__, default=None)
+    if standby is None or any(id in bounded for id in weights):
+        return weights
+    share = SMALLEST_WEIGHT * min(sizes.values()) / (sizes[standby] or 1)  # it adds at most 4% to the error
+    return {id: weight * (1 - share) for id, weight in weights.items()} | {standby: share}
 
 
 def _least_error(gram: np.ndarray) -> np.ndarray:

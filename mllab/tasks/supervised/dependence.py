@@ -17,11 +17,10 @@ from mllab.estimators.inner import deal
 from mllab.tasks.folds import Folds, split_rows
 from mllab.tasks.structure import Candidate, candidates
 from mllab.tasks.supervised.problem import SupervisedProblem
-from mllab.tasks.supervised.quick import quick_columns, quick_target
+from mllab.tasks.supervised.quick import MOST_ROWS, TREES, quick_columns, quick_target
 
 FEWEST_ROWS = 30  # on fewer, the folds of either split are too small to compare
-# The probe's size keeps it to a fraction of a second for each column that it tries.
-MOST_ROWS, TREES, MOST_TRIED = 2000, 12, 2
+MOST_TRIED = 2  # times, and as many subjects: each delays the first scores
 FLATTERS = 1.1**2  # in squared error: an RMSE a tenth too low is more than the gap between good models
 SIGNIFICANCE = 0.01  # stricter than usual, since several columns are tried
 PLAINLY_FLATTERS = 2  # twice the squared error needs no test, which a single late shock would fail
@@ -131,8 +130,8 @@ def _measure(table: Table, problem: SupervisedProblem, candidate: Candidate) -> 
     # An ordinary category helps by its own levels. A subject is also recognised by its other columns.
     hidden = [] if candidate.certain or candidate.by == "time" else [candidate.column]
     y = quick_target(problem, rows)
-    X = quick_columns(problem, rows, y, hidden)
-    if not X.shape[1]:
+    X, names = quick_columns(problem, rows, y, hidden)
+    if not names:
         return None
     strict = _losses(X, y, folds)
     shuffled = _losses(X, y, replace(folds, test_fold=random.permutation(folds.test_fold)))

@@ -9,9 +9,12 @@ from mllab.core.notes import Note, Remedy
 from mllab.core.wording import listed, quoted
 from mllab.tasks.supervised.problem import Leak, SupervisedProblem
 
-FEWEST_ROWS, MOST_ROWS = 30, 4000
-MOST_TERMS = 3
-SUSPECTS = 40  # columns that are looked at closely
+FEWEST_ROWS = 30  # on fewer, an exact fit is too easily had by chance
+MOST_ROWS, SUSPECTS = 4000, 40  # rows and columns looked at closely, which keeps the search to milliseconds
+MOST_TERMS = 6  # a longer formula is a model rather than a leak
+EXACT = 1e-6  # the share of the variance that a formula may leave: a thousandth of a standard deviation
+ALMOST = 0.001  # the same for one column, whose neighbouring rows are never quite equal
+STRAYS = 0.02  # the share of chance's mistakes that a column may make, since real files have slips
 
 
 def find_leaks(problem: SupervisedProblem, features: Sequence[str]) -> list[Leak]:
@@ -25,6 +28,8 @@ def find_leaks(problem: SupervisedProblem, features: Sequence[str]) -> list[Leak
     sources = encoder.sources()[: problem.X.shape[1] - len(encoder.texts)]
     X, y = problem.X[rows, : len(sources)].astype(float), problem.y[rows]
     classify = bool(problem.labels)
+    if not classify:
+        y = y / (np.abs(y).max() or 1)  # so that its square fits a float
     alone = list(
         dict.fromkeys(
             sources[n]
@@ -36,19 +41,54 @@ def find_leaks(problem: SupervisedProblem, features: Sequence[str]) -> list[Leak
     leaks = [
         _leak(features, (name,), f"{quoted(name)} alone gives {target} almost exactly.") for name in alone
     ]
+    for n, name in enumerate(encoder.sources() if classify else ()):
+        blank = _blank(problem, rows, n)
+        if name not in alone and (found := _blank_by_class(blank, y)):
+            alone.append(name)
+            how = f"{quoted(name)} is {found[0]} only where {target} is {quoted(problem.labels[found[1]])}."
+            leaks.append(_leak(features, (name,), how))
     numbers = [
         n for n, name in enumerate(encoder.numbers) if name not in alone and np.isnan(X[:, n]).mean() < 0.2
     ]
     if not classify and (terms := _formula(X[:, numbers], y)):
         names = tuple(sources[numbers[n]] for n in terms)
-        leaks.append(_leak(features, names, f"{target} can be calculated exactly from {listed(names)}."))
+        leaks.append(_leak(features, names, f"{target} can be calculated from {listed(names)}."))
     return leaks
 
 
-def _leak(features: Sequence[str], columns: tuple[str, ...], how: str) -> Leak:
+def without(features: Sequence[str], columns: Sequence[str]) -> Remedy | None:
     rest = [name for name in features if name not in columns]
-    remedy = Remedy(f"Compare without {listed(columns)}", {"features": rest}) if rest else None
-    return Leak(columns, Note(f"Suspected leak: {how}", "leak", remedy=remedy))
+    return Remedy(f"Compare without {listed(columns)}", {"features": rest}) if rest else None
+
+
+def _leak(features: Sequence[str], columns: tuple[str, ...], how: str) -> Leak:
+    return Leak(columns, Note(f"Suspected leak: {how}", "leak", remedy=without(features, columns)))
+
+
+def _blank(problem: SupervisedProblem, rows: np.ndarray, position: int) -> np.ndarray:
+    values, encoder = problem.X[rows, position], problem.encoder
+    texts = problem.X.shape[1] - len(encoder.texts)
+    if position >= texts:
+        return values == ""
+    return values == -1 if position >= texts - len(encoder.levels) else np.isnan(values.astype(float))
+
+
+def _blank_by_class(blank: np.ndarray, y: np.ndarray) -> tuple[str, int] | None:
+    """Whether a column is filled, or blank, for one class only, as a reason for leaving is."""
+    totals = np.bincount(y)
+    for state, chosen in (("filled", ~blank), ("blank", blank)):
+        counts = np.bincount(y[chosen], minlength=len(totals))
+        code = int(counts.argmax())
+        by_chance = counts.sum() * (1 - totals[code] / len(y))
+        # It must give away a fair part of the class, or it would hardly move a score.
+        if _beyond_chance(counts.sum() - counts[code], by_chance) and counts[code] >= totals[code] / 4:
+            return state, code
+    return None
+
+
+def _beyond_chance(mistakes: float, by_chance: float) -> bool:
+    # Where ten are due, to see none has a chance of 1 in 20,000.
+    return bool(by_chance >= 10 and mistakes <= STRAYS * by_chance)
 
 
 def _suspects(X: np.ndarray, y: np.ndarray, levels: dict[str, list[str]], sources: list[str]) -> list[int]:
@@ -69,11 +109,11 @@ def _gives_away(values: np.ndarray, y: np.ndarray, classify: bool, unordered: bo
     if not classify:
         # The second test is for long tails, in which even neighbours lie far apart.
         ranks = pd.Series(y).rank().to_numpy()[order]
-        return any(np.mean(np.diff(v)[pairs] ** 2) < 0.002 * np.var(v) for v in (y[order], ranks))
+        return any(np.mean(np.diff(v)[pairs] ** 2) < 2 * ALMOST * np.var(v) for v in (y[order], ranks))
     shares = np.bincount(y) / len(y)
     changes = (first != second)[pairs].sum() - (0 if unordered else np.count_nonzero(shares) - 1)
     by_chance = pairs.sum() * (1 - shares @ shares)
-    return bool(by_chance >= 10 and changes <= 0.02 * by_chance)
+    return _beyond_chance(changes, by_chance)
 
 
 def _formula(X: np.ndarray, y: np.ndarray) -> list[int]:
@@ -85,7 +125,29 @@ def _formula(X: np.ndarray, y: np.ndarray) -> list[int]:
     positive = np.flatnonzero((X > 0).all(axis=0))
     if (terms := _sum_of_few(X, y)) or not (y > 0).all() or not len(positive):
         return terms
-    return positive[_sum_of_few(np.log(X[:, positive]), np.log(y))].tolist()
+    terms = _sum_of_few(np.log(X[:, positive]), np.log(y)) or _rounded_product(X[:, positive], y)
+    return positive[terms].tolist()
+
+
+def _rounded_product(X: np.ndarray, y: np.ndarray) -> list[int]:
+    """Two columns whose product or ratio is the target, but for the rounding of the three."""
+    logs, goal, count = np.log(X), np.log(y), X.shape[1]
+    signed = np.hstack([logs, -logs]) - np.r_[logs.mean(axis=0), -logs.mean(axis=0)]
+    cover, shared = signed.T @ signed / len(y), (goal - goal.mean()) @ signed / len(y)
+    alone = goal.var() + np.diag(cover) - 2 * shared
+    left = alone[:, None] + alone - goal.var() + 2 * cover
+    pair = np.unravel_index(left.argmin(), left.shape)
+    terms = sorted({int(n) % count for n in pair})
+    rounding = sum(_rounding_variance(values) for values in (y, *X[:, terms].T))
+    # Cutting digits off errs up to twice as much. Each column must matter far more than the rounding does.
+    within = left[pair] <= 2 * rounding and 10 * left[pair] < min(goal.var() / 2, *alone[list(pair)])
+    return terms if within else []
+
+
+def _rounding_variance(values: np.ndarray) -> float:
+    """Of the logarithm, if the values were rounded to the finest step between them."""
+    steps = np.diff(np.unique(values))
+    return float(np.mean((steps.min() / values) ** 2) / 12) if len(steps) else 0.0
 
 
 def _sum_of_few(X: np.ndarray, y: np.ndarray) -> list[int]:
@@ -93,16 +155,16 @@ def _sum_of_few(X: np.ndarray, y: np.ndarray) -> list[int]:
     # Greedy choice finds the terms among some decoys, which are then weeded out.
     terms: list[int] = []
     rest, left = columns.copy(), goal.copy()
-    while len(terms) < min(3 * MOST_TERMS, X.shape[1], len(y) // 6) and left @ left > 1e-6:
+    while len(terms) < min(MOST_TERMS + 3, X.shape[1], len(y) // 6) and left @ left > EXACT:
         terms.append(int(np.argmax((left @ rest) ** 2 / (np.sum(rest**2, axis=0) + 1e-12))))
         direction = _unit(rest[:, terms[-1:]])[:, 0]
         left -= direction * (direction @ left)
         rest -= np.outer(direction, direction @ rest)
-    if left @ left > 1e-6 or not terms:
+    if left @ left > EXACT or not terms:
         return []
     weights = np.linalg.lstsq(columns[:, terms], goal)[0]
-    needed = sorted(term for term, weight in zip(terms, weights, strict=True) if abs(weight) > 1e-3)
-    return needed if len(needed) <= 2 * MOST_TERMS else []
+    needed = sorted(term for term, weight in zip(terms, weights, strict=True) if abs(weight) > EXACT**0.5)
+    return needed if len(needed) <= MOST_TERMS else []
 
 
 def _unit(X: np.ndarray) -> np.ndarray:

@@ -45,6 +45,13 @@ class SupervisedProblem(Problem):
     def classes(self) -> np.ndarray | None:
         return np.arange(len(self.labels)) if self.labels else None
 
+    def limits(self, fold: int | None = None) -> tuple[float, float] | None:
+        """A regression's least and greatest target in a fold's training rows, or in all rows."""
+        if self.labels:
+            return None
+        y = self.y[self.folds.train(fold)]
+        return float(y.min()), float(y.max())
+
     def positive(self, label: str | None) -> int | None:
         """The code of the positive class: the one named, or the rarer of two. More classes have none."""
         names = [str(name) for name in self.labels]

@@ -7,7 +7,8 @@ import pandas as pd
 
 from mllab.tasks.supervised.problem import SupervisedProblem
 
-MOST_COLUMNS, MOST_CLASSES = 25, 10  # the cost of a check grows with each
+# These keep a check to about a quarter of a second.
+MOST_ROWS, MOST_COLUMNS, MOST_CLASSES, TREES = 2000, 25, 10, 12
 
 
 def quick_target(problem: SupervisedProblem, rows: np.ndarray) -> np.ndarray:
@@ -20,12 +21,16 @@ def quick_target(problem: SupervisedProblem, rows: np.ndarray) -> np.ndarray:
 
 
 def quick_columns(
-    problem: SupervisedProblem, rows: np.ndarray, y: np.ndarray, hidden: Collection[str]
-) -> np.ndarray:
-    """Ranks, which units and outliers do not affect. Of a wide table, the columns that follow `y` best."""
+    problem: SupervisedProblem, rows: np.ndarray, y: np.ndarray, hidden: Collection[str] = ()
+) -> tuple[np.ndarray, list[str]]:
+    """Ranks, which units and outliers do not affect, and the table's column behind each.
+
+    Of a wide table, only those that follow `y` best.
+    """
     sources = problem.encoder.sources()
     kept = [n for n, name in enumerate(sources) if name not in hidden and name not in problem.encoder.texts]
-    ranks = pd.DataFrame(problem.X[rows][:, kept].astype(float)).rank(pct=True).fillna(0).to_numpy()
-    ranks = ranks[:, np.ptp(ranks, axis=0) > 0]
-    closeness = np.linalg.norm((y - y.mean(axis=0)).T @ ranks, axis=0) / ranks.std(axis=0)
-    return ranks[:, np.sort(np.argsort(-closeness, kind="stable")[:MOST_COLUMNS])].astype(np.float32)
+    ranks = pd.DataFrame(problem.X[rows][:, kept].astype(float), columns=kept).rank(pct=True).fillna(0)
+    ranks = ranks.loc[:, ranks.max() > ranks.min()]
+    closeness = np.linalg.norm((y - y.mean(axis=0)).T @ ranks.to_numpy(), axis=0) / ranks.std()
+    best = closeness.nlargest(MOST_COLUMNS).index.sort_values()
+    return ranks[best].to_numpy(np.float32), [sources[n] for n in best]

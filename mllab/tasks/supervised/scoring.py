@@ -11,8 +11,9 @@ import numpy as np
 from mllab.core.catalogue import Model
 from mllab.core.study import Entry, Study
 from mllab.core.trial import RUNNING, Outcome, overall
+from mllab.estimators.averaging import blended
 from mllab.tasks.folds import Folds
-from mllab.tasks.supervised.blending import blend_weights
+from mllab.tasks.supervised.blending import blend_weights, thinning, with_standby
 from mllab.tasks.supervised.fitting import errors
 from mllab.tasks.supervised.metrics import HeldOutMetric
 from mllab.tasks.supervised.problem import SupervisedProblem
@@ -22,6 +23,7 @@ from mllab.tasks.task import Outcomes
 
 # The answer is measured against a baseline even when the user has not entered one.
 BASELINE = Entry("(baseline)", "baseline")
+Weights = dict[str, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,7 @@ class Scored:
 
 # Results are judged afresh as each model arrives; those that had arrived before need no second scoring.
 _scored: WeakKeyDictionary[Outcome, tuple[Any, Scored]] = WeakKeyDictionary()
+_blends: WeakKeyDictionary[Outcome, tuple[Any, list[Outcome], list[Weights]]] = WeakKeyDictionary()
 
 
 def fitted_entries(study: Study, model: Callable[[Entry], Model]) -> list[Entry]:
@@ -93,7 +96,7 @@ class Scores:
         baselines = [entry.id for entry in fitted if "baseline" in model(entry).can]
         self._baselines, self._outcomes[BASELINE.id] = {BASELINE.id, *baselines}, self._outcomes[baselines[0]]
         self.members = [id for id in self._outcomes if id not in self._baselines]
-        self.fold_weights: list[dict[str, float]] = []
+        self.fold_weights: list[Weights] = []
         for entry in study.entries:
             if "blend" in model(entry).can:
                 self._outcomes[entry.id] = self._blend()
@@ -106,17 +109,25 @@ class Scores:
     def is_baseline(self, id: str) -> bool:
         return id in self._baselines
 
-    def beats_baseline(self, id: str, metric: HeldOutMetric) -> bool:
-        own, baseline = self.of(id)[metric.id], self.of(BASELINE.id)[metric.id]
-        return metric.better(own.value, baseline.value) and not self.bootstrap.tied(own, baseline)
+    def beats(self, id: str, other: str, metric: HeldOutMetric) -> bool:
+        """Whether the first is significantly better."""
+        own, theirs = self.of(id)[metric.id], self.of(other)[metric.id]
+        return metric.better(own.value, theirs.value) and not self.bootstrap.as_good(theirs, own, metric)
 
-    def as_good(self, id: str, best: str, metric: HeldOutMetric) -> bool:
-        own = self.of(id)[metric.id]
-        # A few wild predictions make any gap look like noise, but no better than the baseline is no tie.
-        clear = BASELINE.id in self.outputs and self.beats_baseline(best, metric)
-        if clear and not metric.better(own.value, self.of(BASELINE.id)[metric.id].value):
+    def beats_baseline(self, id: str, metric: HeldOutMetric) -> bool:
+        """A model that scores at least as well as one that beats the baseline does so too."""
+        if BASELINE.id not in self.outputs:
             return False
-        return self.bootstrap.tied(own, self.of(best)[metric.id])
+        score = self.of(id)[metric.id].value
+        behind = (one for one in self.outputs if not metric.better(self.of(one)[metric.id].value, score))
+        return any(self.beats(one, BASELINE.id, metric) for one in behind)
+
+    def as_good(self, ids: list[str], metric: HeldOutMetric) -> list[str]:
+        """Those of some ranked models that have no significant difference from the first."""
+        if self.beats_baseline(ids[0], metric):  # then one that does no better than the baseline is no tie
+            baseline = self.of(BASELINE.id)[metric.id].value
+            ids = [id for id in ids if metric.better(self.of(id)[metric.id].value, baseline)]
+        return [id for id in ids if not self.beats(ids[0], id, metric)]
 
     def row(self, entry: Entry) -> dict[str, Any]:
         outcome = overall(self._outcomes[entry.id])
@@ -156,28 +167,35 @@ class Scores:
             return [RUNNING]
         if len(ready) < 2:
             return [Outcome("skipped", "A blend needs at least two other models that finished.")]
-        blended, self.fold_weights = [], []
-        for fold in range(self._problem.folds.count):
-            found = {id: self._outcomes[id][fold] for id in ready}
-            inner = {
-                id: one.values["inner_errors"] for id, one in found.items() if "inner_errors" in one.values
-            }
-            weights = self._weigh(inner) if inner else dict.fromkeys(ready, 1 / len(ready))
-            values = {
-                name: sum(weight * found[id].values[name] for id, weight in weights.items())
-                for name in ("test", "train")
-            }
-            values["train_truth"] = found[ready[0]].values["train_truth"]
-            blended.append(Outcome("ok", values=values, seconds=sum(found[id].seconds for id in weights)))
-            self.fold_weights.append(weights)
-        return blended
+        first = self._outcomes[ready[0]][0]
+        state = [(id, fold.seconds) for id in ready for fold in self._outcomes[id]]
+        known = _blends.get(first)
+        if known is None or known[0] != state:
+            folds = [self._blend_fold(ready, fold) for fold in range(self._problem.folds.count)]
+            known = _blends[first] = state, [outcome for outcome, _ in folds], [shares for _, shares in folds]
+        self.fold_weights = known[2]
+        return known[1]
+
+    def _blend_fold(self, ids: list[str], fold: int) -> tuple[Outcome, Weights]:
+        found, problem = {id: self._outcomes[id][fold] for id in ids}, self._problem
+        inner = {id: one.values["inner_errors"] for id, one in found.items() if "inner_errors" in one.values}
+        inner = {id: wrong[thinning(len(wrong), len(problem.labels))] for id, wrong in inner.items()}
+        weights = blend_weights(inner, self._study.seed) if inner else dict.fromkeys(ids, 1 / len(ids))
+        if not problem.labels:
+            trees = [id for id in ids if self._model(self._study.entry(id)).recipe == "trees"]
+            weights = with_standby(weights, inner, trees)
+        values = {
+            name: blended(
+                [found[id].values[name] for id in weights], [*weights.values()], problem.limits(fold)
+            )
+            for name in ("test", "train")
+        }
+        values["train_truth"] = found[ids[0]].values["train_truth"]
+        return Outcome("ok", values=values, seconds=sum(found[id].seconds for id in weights)), weights
 
     @cached_property
-    def final_weights(self) -> dict[str, float]:
+    def final_weights(self) -> Weights:
         """For new rows, where nothing is scored, the weights may learn from every held-out prediction."""
-        return self._weigh({id: errors(self.outputs[id], self.truth) for id in self.members})
-
-    def _weigh(self, found: dict[str, np.ndarray]) -> dict[str, float]:
-        return blend_weights(
-            found, {id: self._model(self._study.entry(id)).trust for id in found}, self._study.seed
-        )
+        some = thinning(len(self.truth), len(self._problem.labels))
+        found = {id: errors(self.outputs[id][some], self.truth[some]) for id in self.members}
+        return blend_weights(found, self._study.seed)

@@ -51,4 +51,4 @@ def shuffled_score(
 def _witness(study: Study, model: Callable[[Entry], Model]) -> Entry | None:
     """The entry likeliest to win shuffled folds, which must be chosen before any has a score."""
     entries = [entry for entry in study.entries if not {"baseline", "blend"} & set(model(entry).can)]
-    return max(entries, key=lambda e: (not e.search, model(e).trust, -model(e).cost), default=None)
+    return max(entries, key=lambda e: (not e.search, "lightgbm" in model(e).can, model(e).cost), default=None)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from mllab.core.catalogue import Shortcut
 from mllab.core.errors import InputError
 from mllab.core.notes import Answer, Note
 from mllab.core.study import Study
@@ -21,14 +22,17 @@ from mllab.tasks.supervised.answer import Finding, answer
 from mllab.tasks.supervised.dependence import find_dependence, notes_on
 from mllab.tasks.supervised.leaks import find_leaks
 from mllab.tasks.supervised.metrics import HeldOutMetric
+from mllab.tasks.supervised.near_perfect import near_perfect_notes
+from mllab.tasks.supervised.outliers import outlier_notes
 from mllab.tasks.supervised.problem import SupervisedProblem
 from mllab.tasks.supervised.scoring import Scores, fitted_entries
 from mllab.tasks.supervised.shortcuts import fit_in_full, shortcut_taken
 from mllab.tasks.supervised.shuffled import shuffled_score, shuffled_trials
-from mllab.tasks.supervised.uncertainty import after_picking
+from mllab.tasks.supervised.uncertainty import after_picking, standard_error
 from mllab.tasks.task import Outcomes, Task, Verdict
 
-FEWEST_ROWS = 4
+FEWEST_ROWS = 4  # two to learn from and two to test on
+BLENDED_FOR = ("rmse", "r2", "log_loss")  # the metrics that a blend's weights aim at
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +70,8 @@ class SupervisedTask(Task[SupervisedProblem]):
             if study.settings["split"] == "auto" and found and found[0].flatters:
                 problem = replace(self._pose(table, found[0].applied(study), key), shuffled=problem)
         leaks = find_leaks(problem, study.features)
-        return replace(problem, leaks=leaks, notes=[*(leak.note for leak in leaks), *notes, *problem.notes])
+        notes = [*(leak.note for leak in leaks), *notes, *outlier_notes(problem)]
+        return replace(problem, leaks=leaks, notes=[*notes, *problem.notes])
 
     def _pose(self, table: Table, study: Study, key: str) -> SupervisedProblem:
         values, name = table.frame[study.target], quoted(study.target)
@@ -110,15 +115,21 @@ class SupervisedTask(Task[SupervisedProblem]):
         scores = Scores(problem, study, outcomes, list(self.metrics.values()), self.model)
         metric = self.metrics[str(study.rank_by)]
         board = self.leaderboard(study, {entry.id: scores.row(entry) for entry in study.entries})
+        shortcuts = self._shortcuts(problem, study)
+        for id, shortcut in shortcuts.items():
+            board.loc[id, "name"] = f"{board.at[id, 'name']} ({shortcut.tag})"
         ranked = list(board.index[board[metric.id].notna()])
         notes = [*self._metric_notes(problem, study), *self._model_notes(problem, study)]
         if not ranked:
             nothing = Answer("No model has a score.", "no_result")
             return SupervisedVerdict(board, None, nothing, notes, scores=scores, corrected=np.nan)
-        best = ranked[0]
-        tied = [id for id in ranked if scores.as_good(id, best, metric)]
+        tied = scores.as_good(ranked, metric)
+        best = self._recommended(study, scores, tied, metric)
         board.insert(2 + len(self.metrics), "tied_with_best", board.index.isin(tied))
-        corrected = after_picking([scores.of(id)[metric.id] for id in ranked], metric)
+        corrected = after_picking([scores.of(id)[metric.id] for id in tied], metric)
+        if metric.better(corrected, own := scores.of(best)[metric.id].value):
+            corrected = own
+        notes += near_perfect_notes(problem, study, board)
         board.insert(len(board.columns) - 1, "corrected_for_picking", pd.Series({best: corrected}))
         if len(ranked) > 1:
             picked = f"Allowing for the luck of being picked from {len(ranked)} models"
@@ -127,11 +138,29 @@ class SupervisedTask(Task[SupervisedProblem]):
             )
         simplest = self._simplest(study, [best, *tied])
         shuffled = shuffled_score(problem, study, outcomes, metric, self.model)
-        found = Finding(problem, scores, metric, board, best, simplest, shuffled)
+        found = Finding(problem, scores, metric, board, best, simplest, shuffled, list(shortcuts))
         said = answer(found, self.in_plain_terms)
         return SupervisedVerdict(
             board, best, said, notes, scores=scores, corrected=corrected, simplest=simplest, shuffled=shuffled
         )
+
+    def _recommended(self, study: Study, scores: Scores, tied: list[str], metric: HeldOutMetric) -> str:
+        """The blend, if it is within one standard error of the top score.
+
+        That score is partly luck, and the final blend is weighed on far more rows than the scored one.
+        """
+        blend = next((id for id in tied if "blend" in self.model(study.entry(id)).can), None)
+        if blend is None or metric.id not in BLENDED_FOR or not scores.beats_baseline(blend, metric):
+            return tied[0]
+        top, own = (scores.of(id)[metric.id] for id in (tied[0], blend))
+        close = abs(top.value - own.value) <= standard_error(top.inside)
+        return blend if close and len(scores.final_weights) > 1 else tied[0]
+
+    def _shortcuts(self, problem: SupervisedProblem, study: Study) -> dict[str, Shortcut]:
+        taken = {
+            entry.id: shortcut_taken(self.model(entry), entry, len(problem.y)) for entry in study.entries
+        }
+        return {id: shortcut for id, shortcut in taken.items() if shortcut}
 
     def _simplest(self, study: Study, ids: list[str]) -> str:
         order = [id for id, model in self.models.items() if "baseline" not in model.can]
@@ -155,11 +184,10 @@ class SupervisedTask(Task[SupervisedProblem]):
         return notes
 
     def _model_notes(self, problem: SupervisedProblem, study: Study) -> list[Note]:
-        notes, labels, rows = [], self.labels(study), len(problem.y)
-        for entry in study.entries:
-            if shortcut := shortcut_taken(self.model(entry), entry, rows):
-                text = f"{labels[entry.id]} {shortcut.does}; it is scored on every held-out row."
-                notes.append(Note(text, "caveat", remedy=fit_in_full(study, [entry.id])))
+        notes, labels = [], self.labels(study)
+        for id, shortcut in self._shortcuts(problem, study).items():
+            text = f"{labels[id]} {shortcut.does}; it is scored on every held-out row."
+            notes.append(Note(text, remedy=fit_in_full(study, [id])))
         if boosting.lightgbm is None and any("lightgbm" in self.model(entry).can for entry in study.entries):
             text = "LightGBM cannot load on this computer, so scikit-learn's slower boosting stands in."
             notes.append(Note(text))

@@ -35,6 +35,11 @@ class Resampled:
         return cls(float(scores[0]), inside, outside, metric.evidence(tally))
 
 
+def standard_error(resampled: np.ndarray) -> float:
+    scale = np.nanmax(np.abs(resampled)) or 1.0  # squares of very large or small units would not fit a float
+    return float(scale * np.nanstd(resampled / scale))
+
+
 class Bootstrap:
     """Resamples blocks of rows, the same way for every model. Groups, copies and periods stay whole."""
 
@@ -55,7 +60,7 @@ class Bootstrap:
     def interval(self, score: Resampled, metric: HeldOutMetric) -> tuple[float, float]:
         if self._blocks < 2 or np.isnan(score.value) or np.isnan(score.inside).all():
             return np.nan, np.nan
-        reach = metric.slack * self._reach * np.nanstd(score.inside)
+        reach = metric.slack * self._reach * standard_error(score.inside)
         low, high = score.value - reach, score.value + reach
         pull = self._reach**2 / score.evidence
         if metric.bounds == (0, 1):
@@ -78,22 +83,34 @@ class Bootstrap:
         gaps = gaps[~np.isnan(gaps)]
         if self._blocks < 2 or len(self.block) < FEWEST_TO_TELL or not len(gaps):
             return -np.inf, np.inf
-        low, high = gap - self._reach * gaps.std(), gap + self._reach * gaps.std()
-        if self._blocks >= 30:  # a few huge gaps inflate the spread, though they all point the same way
-            low, high = max(low, min(gaps.min(), gap)), min(high, max(gaps.max(), gap))
-        return float(low), float(high)
+        reach = self._reach * standard_error(gaps)
+        return gap - reach, gap + reach
 
     def tied(self, first: Resampled, second: Resampled) -> bool:
         low, high = self.difference(first, second)
         return low <= 0 <= high or math.isclose(first.value, second.value)
 
+    def as_good(self, score: Resampled, best: Resampled, metric: HeldOutMetric) -> bool:
+        """Whether it is tied with a better score, and lies within that score's own interval.
+
+        A few wild predictions widen the paired interval without limit, but not that of the better model.
+        """
+        low, high = self.interval(best, metric)
+        outside = len(self.block) >= FEWEST_TO_TELL and (score.value < low or score.value > high)
+        return math.isclose(score.value, best.value) or (self.tied(score, best) and not outside)
+
 
 def after_picking(scores: list[Resampled], metric: HeldOutMetric) -> float:
-    """Bootstrap bias-corrected CV (Tsamardinos et al. 2018): pick on a resample, score on the rest."""
+    """Bootstrap bias-corrected CV (Tsamardinos et al. 2018): pick on a resample, score on the rest.
+
+    `scores` are those of the models in contention. A model with one wild prediction is not: it would be
+    picked whenever that row was left out, and then be scored on it.
+    """
     sign = 1 if metric.higher_is_better else -1
     inside, outside = (sign * np.array([getattr(s, side) for s in scores]) for side in ("inside", "outside"))
     best = int(np.argmax([sign * s.value for s in scores]))
     picked = outside[np.nan_to_num(inside, nan=-np.inf).argmax(axis=0), np.arange(RESAMPLES)]
     # As a difference from the winner on the same rows: RMSE and R² are biased on few rows, and that cancels.
     loss = picked - outside[best]
-    return scores[best].value + sign * min(0.0, float(np.nanmean(loss)) if np.isfinite(loss).any() else 0.0)
+    luck = min(0.0, float(np.nanmean(loss))) if np.isfinite(loss).any() else 0.0
+    return sign * max(sign * scores[best].value + luck, min(sign * s.value for s in scores))
