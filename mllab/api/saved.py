@@ -13,7 +13,7 @@ Saved = str | PathLike[str] | bytes
 
 def load(saved: Saved) -> Predictor:
     """A model that `results.save` wrote. No code from the file is run."""
-    return model_file.parse(_content(saved))
+    return model_file.parse(_content(saved), Predictor)
 
 
 def refit(saved: Saved, data: Any) -> Predictor:

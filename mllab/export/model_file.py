@@ -1,12 +1,12 @@
 """Saved models: a zip of plain JSON and a skops file. Loading builds known classes and runs nothing else."""
 
-import io
-import json
 import warnings
-import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
+from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,10 +14,10 @@ import pandas as pd
 from mllab.core.errors import InputError
 from mllab.export import migrations
 from mllab.export.migrations import FORMAT
-from mllab.export.predictor import Predictor
-from mllab.export.versions import versions
+from mllab.export.model_archive import MOST_BYTES, Archive, TooLarge, pack
+from mllab.export.soundness import Unsound, check_estimator
+from mllab.export.versions import LIBRARIES, versions
 
-MOST_BYTES = 2**31
 # Plain containers of data that skops does not know of itself.
 TRUSTED = {
     "numpy.dtype",
@@ -31,14 +31,22 @@ TRUSTED = {
     "sklearn.tree._tree.Tree",
 }
 DAMAGED = "This is not a saved mllab model, or the file is damaged. Save or download it again."
+TOO_LARGE = "This file would unpack to far more than a saved model of its size does, so it was not loaded."
+
+Built = TypeVar("Built")
 
 
-def dump(predictor: Predictor) -> bytes:
+def dump(predictor: Any) -> bytes:
+    """A `Predictor` as the bytes of a file."""
     import skops.io
 
     model = skops.io.dumps(predictor.estimator)
     if strangers := _untrusted(model):
         raise InputError(f"{predictor.name} cannot be saved safely: loading it would run {strangers[0]}.")
+    try:
+        check_estimator(predictor.estimator)
+    except Unsound as part:
+        raise InputError(f"{predictor.name} cannot be saved safely: its {part} cannot be checked.") from part
     about = {
         field.name: getattr(predictor, field.name) for field in fields(predictor) if field.name != "estimator"
     }
@@ -53,84 +61,74 @@ def dump(predictor: Predictor) -> bytes:
         "threshold": getattr(predictor.pipeline()[-1], "threshold", None),
         "check": _check_values(predictor).tolist(),
     }
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("mllab.json", json.dumps(manifest, ensure_ascii=False))
-        archive.writestr("model.skops", model)
-    return buffer.getvalue()
+    try:
+        return pack(manifest, model)
+    except TooLarge:
+        raise InputError(
+            f"{predictor.name} is over the {MOST_BYTES / 2**30:g} GB that a saved model may take. Choose a "
+            "smaller model, or one with fewer trees."
+        ) from None
 
 
 def read_manifest(content: bytes) -> dict[str, Any]:
-    try:
-        manifest = json.loads(_member(content, "mllab.json"))
-        version, _ = int(manifest["format"]), manifest["predictor"]["choices"]["features"]
-    except Exception as error:
-        raise InputError(DAMAGED) from error
-    if version > FORMAT:
-        raise InputError(
-            f"This model was saved by a newer mllab (format {version}). Upgrade mllab to open it."
-        )
-    try:
+    """As the present format has it, whichever format it was saved in."""
+    with _refusing_damage():
+        manifest = Archive(content).manifest()
+        if (saved := manifest["format"]) > FORMAT:
+            raise InputError(
+                f"This model was saved by a newer mllab (format {saved}). Upgrade mllab to open it."
+            )
         migrations.upgrade_manifest(manifest)
-    except Exception as error:
-        raise InputError(DAMAGED) from error
+        if not (manifest["predictor"]["choices"]["features"] and isinstance(manifest["versions"], dict)):
+            raise InputError(DAMAGED)
     return manifest
 
 
-def parse(content: bytes) -> Predictor:
+def parse(content: bytes, build: Callable[..., Built]) -> Built:
+    """`build` is `Predictor`, which saves itself through this module."""
     import skops.io
 
     manifest = read_manifest(content)
-    try:
-        model = _renamed(_member(content, "model.skops"), manifest["format"])
+    with _refusing_damage():
+        model = Archive(content).estimator(partial(migrations.present_name, saved_format=manifest["format"]))
         named = skops.io.get_untrusted_types(data=model)
-    except Exception as error:
-        raise InputError(DAMAGED) from error
-    try:
         if strangers := _untrusted(model, named):
             raise InputError(
                 f"This file asks to run {strangers[0]}, which no mllab model does. It was not loaded."
             )
+    try:
         with warnings.catch_warnings(action="ignore"):  # of other versions, which the check below judges
             estimator = skops.io.loads(model, trusted=named)
             migrations.upgrade_estimator(estimator, manifest["format"])
-            predictor = Predictor(**manifest["predictor"], estimator=estimator)
+            check_estimator(estimator)
+            predictor = build(**manifest["predictor"], estimator=estimator)
             np.testing.assert_allclose(_check_values(predictor), manifest["check"], rtol=1e-4, atol=1e-5)
-    except InputError:
-        raise
     except Exception as error:
-        then = manifest.get("versions", {}).get("scikit-learn")
-        if manifest.get("versions") == versions():
-            raise InputError(DAMAGED) from error
-        raise InputError(
-            f"This model, saved with scikit-learn {then}, does not give the same answers with the libraries "
-            f"installed now. Run `mllab refit` with its training file, or install scikit-learn=={then}."
-        ) from error
+        raise InputError(_why_it_failed(manifest["versions"])) from error
     return predictor
 
 
-def _member(content: bytes, name: str) -> bytes:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if archive.getinfo(name).file_size > MOST_BYTES:
-            raise ValueError("too large")
-        return archive.read(name)
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except TooLarge:
+        raise InputError(TOO_LARGE) from None
+    except Exception as error:
+        raise InputError(DAMAGED) from error
 
 
-def _renamed(model: bytes, saved_format: int) -> bytes:
-    def rename(node: dict[str, Any]) -> dict[str, Any]:
-        if isinstance(node.get("__loader__"), str):
-            name = migrations.present_name(f"{node['__module__']}.{node['__class__']}", saved_format)
-            node["__module__"], _, node["__class__"] = name.rpartition(".")
-        return node
-
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(model)) as old, zipfile.ZipFile(buffer, "w") as new:
-        for name in old.namelist():
-            member = old.read(name)
-            new.writestr(
-                name, json.dumps(json.loads(member, object_hook=rename)) if name == "schema.json" else member
-            )
-    return buffer.getvalue()
+def _why_it_failed(saved_with: dict[str, Any]) -> str:
+    changed = [name for name in LIBRARIES if saved_with.get(name) != versions()[name]]
+    if not changed:
+        return DAMAGED
+    library, then = changed[0], saved_with.get(changed[0])
+    return (
+        f"This model, saved with {library} {then}, is damaged or does not give the same answers with the "
+        f"libraries installed now. Run `mllab refit` with its training file, or install {library}=={then}."
+    )
 
 
 def _untrusted(model: bytes, named: list[str] | None = None) -> list[str]:
@@ -147,7 +145,7 @@ def _untrusted(model: bytes, named: list[str] | None = None) -> list[str]:
     return [name for name in named if name not in TRUSTED and not ours(name)]
 
 
-def _check_values(predictor: Predictor, count: int = 8) -> np.ndarray:
+def _check_values(predictor: Any, count: int = 8) -> np.ndarray:
     """Its answers to some made-up rows, to tell whether it still works as it did when it was saved."""
     rows = {}
     for number, name in enumerate(predictor.features):

@@ -1,6 +1,8 @@
 """Walking through everything that an estimator holds."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,7 @@ def objects_in(root: Any) -> Iterator[Any]:
     seen: dict[int, Any] = {}  # holding the objects keeps their ids from being used again
 
     def visit(value: Any) -> Iterator[Any]:
-        if isinstance(value, str | int | float | type | None) or id(value) in seen:
+        if isinstance(value, int | float | type | None) or id(value) in seen:
             return
         seen[id(value)] = value
         for part in list(_parts(value)):
@@ -32,4 +34,8 @@ def _parts(value: Any) -> Iterable[Any]:
         return value
     if isinstance(value, np.ndarray):
         return value.flat if value.dtype == object else ()
+    if isinstance(value, partial):
+        return value.func, value.args, value.keywords
+    if isinstance(value, MethodType):
+        return (value.__self__,)
     return getattr(value, "__dict__", {}).values()

@@ -6,12 +6,13 @@ from importlib.metadata import version
 
 from mllab import __version__
 
+LIBRARIES = ("scikit-learn", "lightgbm", "numpy", "scipy", "pandas")
+
 
 @cache
 def versions() -> dict[str, str]:
-    libraries = ("scikit-learn", "lightgbm", "numpy", "scipy", "pandas")
     return {
         "mllab": __version__,
         "Python": platform.python_version(),
-        **{name: version(name) for name in libraries},
+        **{name: version(name) for name in LIBRARIES},
     }

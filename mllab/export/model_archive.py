@@ -1,0 +1,93 @@
+"""The two members of a saved model's zip, unpacked within a bound that follows from the file's size."""
+
+import io
+import json
+import zipfile
+from collections.abc import Callable
+from typing import Any
+
+MANIFEST, ESTIMATOR, SCHEMA = "mllab.json", "model.skops", "schema.json"
+MOST_BYTES = 2**31
+# Real models unpack to under 20 times their size, and a run of zeros to over 200 times.
+MOST_RATIO = 100
+ALWAYS_ALLOWED = 64 * 2**20
+JSON_VALUE_BYTES = 64  # what Python takes for a value that JSON can write in two characters
+
+
+class TooLarge(ValueError):
+    """The file would unpack to more than any model of its size does."""
+
+
+class Archive:
+    """Every size is counted from its header, before the memory is taken."""
+
+    def __init__(self, content: bytes) -> None:
+        self._zip = zipfile.ZipFile(io.BytesIO(content))
+        self._allowed = min(max(ALWAYS_ALLOWED, MOST_RATIO * len(content)), MOST_BYTES)
+
+    def manifest(self) -> Any:
+        return self._json(self._read(self._zip, MANIFEST))
+
+    def estimator(self, rename: Callable[[str], str]) -> bytes:
+        """The skops file, with each class under the dotted name that `rename` gives it."""
+        inner = zipfile.ZipFile(io.BytesIO(self._read(self._zip, ESTIMATOR)))
+        self._check(sum(member.file_size for member in inner.infolist()))
+        files: dict[tuple[Any, str], bool] = {}  # by each node that reads one: whether it is a sparse matrix
+
+        def visit(node: dict[str, Any]) -> dict[str, Any]:
+            if isinstance(node.get("__loader__"), str):
+                name = rename(f"{node['__module__']}.{node['__class__']}")
+                node["__module__"], _, node["__class__"] = name.rpartition(".")
+                if "file" in node:
+                    reader = node.get("__id__") or object()
+                    files[reader, node["file"]] = node["__loader__"] == "SparseMatrixNode"
+            return node
+
+        schema = self._json(self._read(inner, SCHEMA), visit)
+        self._check(sum(self._unpacked(inner, name, sparse) for (_, name), sparse in files.items()))
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as renamed:
+            renamed.writestr(SCHEMA, json.dumps(schema))
+            for name in {name for _, name in files}:
+                renamed.writestr(name, self._read(inner, name))
+        return buffer.getvalue()
+
+    def _unpacked(self, inner: zipfile.ZipFile, name: str, sparse: bool) -> int:
+        if not sparse:
+            return inner.getinfo(name).file_size
+        with zipfile.ZipFile(io.BytesIO(self._read(inner, name))) as matrix:  # a third zip, inside the second
+            return sum(member.file_size for member in matrix.infolist())
+
+    def _read(self, archive: zipfile.ZipFile, name: str) -> bytes:
+        member = archive.getinfo(name)
+        self._check(member.file_size)
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError("zipfile unpacks other methods without a bound")
+        with archive.open(member) as file:
+            # Without a size, zipfile would unpack a gigabyte before it noticed that the header had lied.
+            return file.read(member.file_size + 1)
+
+    def _json(self, text: bytes, visit: Callable[[dict[str, Any]], Any] | None = None) -> Any:
+        self._check(JSON_VALUE_BYTES * sum(map(text.count, (b",", b"[", b"{"))))
+        return json.loads(text, object_hook=visit)
+
+    def _check(self, size: int) -> None:
+        if size > self._allowed:
+            raise TooLarge
+
+
+def pack(manifest: dict[str, Any], estimator: bytes) -> bytes:
+    """Compressed, unless it would shrink so much that it could not be opened again."""
+    for method in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED):
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", method, compresslevel=1) as archive:
+            archive.writestr(MANIFEST, json.dumps(manifest, ensure_ascii=False))
+            archive.writestr(ESTIMATOR, estimator)
+        try:
+            packed = Archive(buffer.getvalue())
+            packed.manifest()
+            packed.estimator(rename=str)
+        except TooLarge:
+            continue
+        return buffer.getvalue()
+    raise TooLarge
