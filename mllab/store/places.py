@@ -4,6 +4,8 @@ import os
 import tempfile
 from pathlib import Path
 
+import fsspec.config
+
 from mllab.core.errors import InputError
 from mllab.home import APP_HOME
 from mllab.store.shares import Store
@@ -20,6 +22,8 @@ def share_store() -> Store:
         limit = float(os.environ.get("MLLAB_STORE_LIMIT") or DEFAULT_LIMIT_MB)
     except ValueError:
         raise InputError("MLLAB_STORE_LIMIT must be a number of megabytes. Mend or unset it.") from None
+    # fsspec reads its variables when it is imported, which may be before Streamlit's secrets have set them.
+    fsspec.config.set_conf_env(fsspec.config.conf)
     return Store(os.environ.get("MLLAB_STORE") or _own("XDG_DATA_HOME", "~/.local/share"), limit * 1e6)
 
 

@@ -11,6 +11,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import fsspec
@@ -20,6 +21,7 @@ from mllab.store.keys import name_of, token_of
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+FETCHERS = 16  # requests at once, since a bucket takes long to answer each
 DAY = 86_400
 UNFINISHED_LIFE = 3600  # seconds; a share without a manifest may still be being written by another server
 
@@ -81,6 +83,8 @@ class Share(Mapping[str, bytes]):
 
 
 class Store:
+    """It names one file at a time, since fsspec's `cat`, `rm` and `mv` take a path with [ ] for a pattern."""
+
     def __init__(self, url: str, limit: float) -> None:
         """`limit` is the most bytes that all shares together may take."""
         with _plain_errors():
@@ -137,12 +141,13 @@ class Store:
                 if re.fullmatch(re.escape(self._root) + "/[0-9a-f]{40}", folder):
                     folders[folder][name] = about
             paths = [f"{folder}/{MANIFEST}" for folder, files in folders.items() if MANIFEST in files]
-            manifests = self._fs.cat(paths, on_error="omit") if paths else {}
+            with ThreadPoolExecutor(FETCHERS) as threads:
+                manifests = {path: threads.submit(self._fs.cat_file, path) for path in paths}
             for folder, files in list(folders.items()):
                 # What cannot be understood stays: it may be the work of a later release.
                 with contextlib.suppress(ValueError, KeyError, TypeError, NotImplementedError, OSError):
                     if MANIFEST in files:
-                        end = json.loads(manifests[f"{folder}/{MANIFEST}"])["expires"]
+                        end = json.loads(manifests[f"{folder}/{MANIFEST}"].result())["expires"]
                     else:
                         end = self._fs.modified(f"{folder}/{min(files)}").timestamp() + UNFINISHED_LIFE
                     if end <= time.time():
@@ -172,12 +177,17 @@ class Store:
                 os.fsync(file.fileno())
 
     def _publish(self, folder: str, manifest: dict[str, Any]) -> None:
-        self._write(f"{folder}/{MANIFEST}.new", json.dumps(manifest).encode())
-        (os.replace if self.folder else self._fs.mv)(f"{folder}/{MANIFEST}.new", f"{folder}/{MANIFEST}")
+        path, content = f"{folder}/{MANIFEST}", json.dumps(manifest).encode()
+        if self.folder:
+            self._write(f"{path}.new", content)
+            os.replace(f"{path}.new", path)
+        else:  # a bucket shows an object whole or not at all
+            self._write(path, content)
 
     def _remove(self, folder: str) -> None:
         # The manifest goes first, so that a share is never seen half gone.
-        with contextlib.suppress(FileNotFoundError):
-            self._fs.rm_file(f"{folder}/{MANIFEST}")
-        with contextlib.suppress(FileNotFoundError):
-            self._fs.rm(folder, recursive=True)
+        for path in sorted(self._fs.find(folder), key=lambda path: path != f"{folder}/{MANIFEST}"):
+            with contextlib.suppress(FileNotFoundError):
+                self._fs.rm_file(path)
+        with contextlib.suppress(OSError):  # a bucket has no folders
+            self._fs.rmdir(folder)

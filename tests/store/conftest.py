@@ -52,11 +52,11 @@ def s3_options(tmp_path_factory):
 @pytest.fixture(params=["folder", "s3"])
 def url(request, tmp_path, monkeypatch):
     """An empty store of each kind, named by MLLAB_STORE."""
-    found = str(tmp_path / "store")
+    found = str(tmp_path / "store [2026]")
     if request.param == "s3":
         import fsspec.config
 
         monkeypatch.setitem(fsspec.config.conf, "s3", request.getfixturevalue("s3_options"))
-        found = f"s3://shares/{uuid.uuid4().hex}"
+        found = f"s3://shares/{uuid.uuid4().hex}[a]"
     monkeypatch.setenv("MLLAB_STORE", found)
     return found

@@ -85,8 +85,8 @@ def test_a_full_store_refuses_and_evicts_nothing(url, monkeypatch):
 )
 def test_a_changed_file_is_a_plain_message_and_is_never_swept(url, name, content, message):
     key = saved()
-    with fsspec.open(f"{url}/{name_of(token_of(key))}/{name}", "wb") as file:
-        file.write(content)
+    fs, root = fsspec.url_to_fs(url)
+    fs.pipe_file(f"{root}/{name_of(token_of(key))}/{name}", content)
     with pytest.raises(InputError, match=message):
         opened(key)
     share_store().sweep()
@@ -152,6 +152,14 @@ except InputError as error:
     command = [*private, f'{mount} && exec "$0" -c "$1"', sys.executable, script]
     done = subprocess.run(command, env={**os.environ, "MLLAB_STORE": str(tmp_path)}, capture_output=True)
     assert json.loads(done.stdout) == [shares.FULL, "1", 2]
+
+
+def test_an_endpoint_that_is_set_after_fsspec_was_imported_is_used(s3_options, monkeypatch):
+    monkeypatch.setitem(fsspec.config.conf, "s3", {"key": "test", "secret": "test"})
+    monkeypatch.setenv("FSSPEC_S3_ENDPOINT_URL", s3_options["endpoint_url"])
+    monkeypatch.setenv("MLLAB_STORE", "s3://shares/late")
+    assert share_store()._fs.endpoint_url == s3_options["endpoint_url"]  # before anything is sent
+    assert opened(saved()) == FILES
 
 
 def test_which_stores_will_last(tmp_path, monkeypatch):
