@@ -9,6 +9,7 @@ from mllab.core.catalogue import Param
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Outcome, overall
+from mllab.engine.admission import claim_rows
 from mllab.engine.run import Run
 from mllab.tables import read_table
 from mllab.tasks.registry import task_named
@@ -30,7 +31,11 @@ class Comparison:
         self._type = results_type(study.task)
         task, limit = self._type.task, TIME_LIMIT.check(time_limit, "Comparison")
         same_rows = earlier if earlier and earlier.problem.key == task.problem_key(table, study) else None
-        self._problem = same_rows.problem if same_rows else task.problem(table, study)
+        if same_rows:
+            self._problem = same_rows.problem
+        else:
+            with claim_rows(table, study):
+                self._problem = task.problem(table, study)
         self.run = Run(
             self._problem, task.plan(self._problem, study), limit, _by_key(same_rows) if same_rows else None
         )

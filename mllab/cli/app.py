@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from pathlib import Path
 from typing import Any
 
 from mllab.home import APP_HOME
@@ -19,7 +20,9 @@ def run(args: argparse.Namespace) -> None:
 
     from mllab.engine.executors import executor
 
-    executor()  # the workers warm up while the server starts
+    # The workers warm up while the server starts, unless secrets, which it reads later, may set their number.
+    if not any((home / ".streamlit/secrets.toml").exists() for home in (Path.home(), Path.cwd(), APP_HOME)):
+        executor()
     import pandas  # noqa: F401 (so the first page, or a link just after a restart, need not wait for it)
 
     port = ["--server.port", str(args.port)] if args.port else []

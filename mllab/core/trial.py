@@ -40,6 +40,11 @@ class Problem:
     rows: "np.ndarray"  # positions in the table of the rows that are used
     notes: Sequence[str]
 
+    @property
+    def outputs_per_row(self) -> int:
+        """How many numbers a model gives for each row, by which the memory of a study is reckoned."""
+        return 1
+
 
 @dataclass(frozen=True, eq=False)
 class Trial:

@@ -17,6 +17,7 @@ from weakref import WeakSet
 from mllab.core.errors import InputError
 from mllab.engine.memory import IDLE_WORKER, MB, SAFE_SHARE, WORKER, ceiling, memory_of, worker_count
 
+TINY = MB  # a claim under this is lost in the noise of the measurement, and never refused
 SMALL = 16 * MB  # a claim under this fits in the margin that every larger one has left
 OVERHEAD = 2  # letting a value go frees at most this many times its reckoned size
 
@@ -48,6 +49,11 @@ _claims: WeakSet[Claim] = WeakSet()
 _lock = threading.RLock()
 
 
+def capacity() -> float:
+    """The largest claim that could ever fit, with nobody else here."""
+    return SAFE_SHARE * ceiling() - worker_count() * WORKER - IDLE_WORKER
+
+
 def room(small: bool = False) -> float:
     """The largest claim that fits now. A claim leaves as much again, up to what ordinary fits need."""
     workers = worker_count()
@@ -60,17 +66,19 @@ def room(small: bool = False) -> float:
 def claim(size: float, what: str, remedy: str, wish: float = 0) -> Claim:
     """Promise `size` bytes, and up to `wish` if there is room. If they do not fit, say so about `what`."""
     small, wish = size < SMALL, max(size, wish)
+    if wish < TINY:
+        return Claim(wish)
     with _lock:
-        if room(small) + _most_to_gain() >= size:  # nobody loses anything for a claim that must fail
-            free_until(lambda: room(small) >= wish)
-        else:
+        if room(small) < wish:
             give_back()
-        if (found := room(small)) < size:
-            needed, free = max(size / MB, 1), max(found / MB, 0)
+            if room(small) + _most_to_gain() >= size:  # nobody loses anything for a claim that must fail
+                free_until(lambda: room(small) >= wish)
+        if (found := room(small)) < size and size >= TINY:
+            needed, free = size / MB, max(found / MB, 0)
             raise InputError(
                 f"{what} needs about {needed:,.0f} MB of memory, and only {free:,.0f} MB is free. {remedy}"
             )
-        _claims.add(granted := Claim(min(wish, found)))
+        _claims.add(granted := Claim(max(size, min(wish, found))))
     return granted
 
 

@@ -6,6 +6,7 @@ time limits, crashes and the numbers are therefore just as they are on one machi
 
 import contextlib
 import functools
+import math
 import pickle
 import threading
 import uuid
@@ -23,6 +24,7 @@ from mllab.core.errors import InputError
 from mllab.core.trial import Outcome, Problem
 from mllab.engine.job import CANCELLED, CRASHED, UNCOPYABLE, Job, log
 from mllab.engine.local import LocalExecutor
+from mllab.engine.memory import memory_limit
 
 CONNECT_SECONDS = 5
 LOST = Outcome("failed", "The Dask cluster lost it. Check that the scheduler and its workers are running.")
@@ -122,8 +124,9 @@ _pool_lock = threading.Lock()
 
 
 @functools.cache
-def _pool(threads: int) -> LocalExecutor:
-    return LocalExecutor(threads, spares=0)
+def _pool(threads: int, memory: int | None) -> LocalExecutor:
+    """Dask watches only its own process, so the pool holds the fits to that worker's limit."""
+    return LocalExecutor(threads, spares=0, memory=min(memory or math.inf, memory_limit()))
 
 
 def _perform(problem: Problem, trial: bytes, time_limit: float, topic: str) -> bytes:
@@ -136,7 +139,7 @@ def _perform(problem: Problem, trial: bytes, time_limit: float, topic: str) -> b
         log.warning("a model could not travel to the cluster", exc_info=True)
         return pickle.dumps(UNCOPYABLE)
     with _pool_lock:
-        pool = _pool(worker.state.nthreads)
+        pool = _pool(worker.state.nthreads, worker.memory_manager.memory_limit)
     future = pool.submit(job)
     worker.log_event(topic, task.key)
     while True:

@@ -22,9 +22,11 @@ def executor() -> Executor:
         if key in _started and _started[key].closed:  # as when its scheduler has gone
             _started.pop(key).close()
         if key not in _started:
-            _started[key] = _cluster(key[1]) if key[1] else _local()
+            _started[key] = _cluster(key[1]) if key[1] else LocalExecutor(*_pool_size())
             atexit.unregister(close_all)  # so that it runs once, and before Dask's own goodbyes
             atexit.register(close_all)
+        elif isinstance(pool := _started[key], LocalExecutor):
+            pool.resize(*_pool_size())  # Streamlit's secrets may have set them since
         return _started[key]
 
 
@@ -39,10 +41,11 @@ def close_all() -> None:
         _started.pop(key).close()
 
 
-def _local() -> Executor:
+def _pool_size() -> tuple[int, int, float]:
+    """Cores, spares and memory."""
     limit, cores = memory_limit(), worker_count()
     room = room_for_workers(limit)
-    return LocalExecutor(cores, spares=max(0, min(cores, MOST_SPARES, room - cores)), memory=limit)
+    return cores, max(0, min(cores, MOST_SPARES, room - cores)), limit
 
 
 def _cluster(address: str) -> Executor:

@@ -8,15 +8,16 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from mllab.core.trial import Outcome
+from mllab.engine import budget
 from mllab.engine.job import CANCELLED, CRASHED, OUT_OF_MEMORY, Job, timed_out
-from mllab.engine.memory import WORKER, memory_of
+from mllab.engine.memory import SAFE_SHARE, WORKER, memory_of
 from mllab.engine.process import WorkerProcess
 
 TICK = 0.05
 HALF_LIFE = 30.0  # seconds over which an owner's past use of the cores fades
 HEAD_START = 3.0  # core-seconds that an owner must be ahead by before their fit is paused for another's
 SPARE_LIFE = 120.0  # seconds for which a spare or swollen worker is kept idle
-SAFE_SHARE = 0.9  # of the memory limit; at the limit itself the system may end the whole container
+FREE_EVERY = 1.0  # seconds between attempts to free memory, each of which takes a collection
 NO_WORKER = Outcome("failed", "No worker process could be started. The log has the cause.")
 
 
@@ -30,12 +31,12 @@ class _Ticket:
 
 class LocalExecutor:
     """At most `cores` fits run at once; whoever has had the least of them lately goes next.
+    Owners who are away go last.
 
     A long fit is paused, not lost, to let a newcomer in, which takes up to `spares` more processes.
     """
 
     def __init__(self, cores: int, spares: int, memory: float = math.inf) -> None:
-        self.cores, self._most_workers, self._memory = cores, cores + spares, memory
         self.closed = False
         self._lock = threading.Condition()
         self._tickets: dict[Future[Outcome], _Ticket] = {}
@@ -47,9 +48,17 @@ class LocalExecutor:
         self._used: dict[str, float] = defaultdict(float)
         self._ended: deque[tuple[Future[Outcome], Outcome]] = deque()
         self._start_failed = False
-        with self._lock:
-            self._replenish()
+        self._away: set[str] = set()  # owners who are not waiting for their jobs
+        self._freed = -math.inf  # when memory was last freed
+        self.resize(cores, spares, memory)
         threading.Thread(target=self._dispatch, name="mllab-pool", daemon=True).start()
+
+    def resize(self, cores: int, spares: int, memory: float) -> None:
+        """Fits that have begun go on; workers that are now too many leave as they come free."""
+        with self._lock:
+            self.cores, self._most_workers, self._memory = cores, cores + spares, memory
+            self._replenish()
+            self._lock.notify()
 
     def submit(self, job: Job) -> Future[Outcome]:
         ticket = _Ticket(job)
@@ -128,6 +137,7 @@ class LocalExecutor:
     def _dispatch(self) -> None:
         then = time.monotonic()
         while not self.closed or self._tickets or self._ended:
+            self._free_memory()
             with self._lock:
                 now = time.monotonic()
                 self._account(now - then)
@@ -147,6 +157,8 @@ class LocalExecutor:
         fade = 0.5 ** (elapsed / HALF_LIFE)
         owners = {*self._waiting, *(ticket.job.owner for ticket in self._running)}
         self._used = defaultdict(float, {owner: self._used[owner] * fade for owner in owners})
+        jobs = [ticket.job for ticket in (*self._running, *(queue[0] for queue in self._waiting.values()))]
+        self._away = {job.owner for job in jobs if not job.awaited()}
         for ticket in list(self._running):
             ticket.seconds += elapsed
             self._used[ticket.job.owner] += elapsed
@@ -156,26 +168,44 @@ class LocalExecutor:
     def _retire(self, now: float) -> None:
         for worker, since in list(self._idle.items()):
             old = now - since > SPARE_LIFE
-            if not worker.alive or (old and (len(self._workers) > self.cores or worker.memory > WORKER)):
+            most = self.cores if old else self._most_workers
+            if not worker.alive or len(self._workers) > most or (old and worker.memory > WORKER):
                 del self._idle[worker]
                 worker.kill()
 
+    def _memory_suffices(self) -> bool:
+        if self._memory == math.inf:
+            return True
+        with self._lock:
+            workers = self._workers
+        return memory_of() + sum(worker.memory for worker in workers) <= SAFE_SHARE * self._memory
+
+    def _free_memory(self) -> None:
+        """What nobody is using goes before any fit does. Outside the lock, since dropping it stops jobs."""
+        if self._busy and time.monotonic() - self._freed > FREE_EVERY and not self._memory_suffices():
+            budget.free_until(self._memory_suffices)
+            self._freed = time.monotonic()
+
     def _guard_memory(self) -> None:
-        """Near the limit the largest worker goes, so that the server and the other fits need not."""
-        if self._memory == math.inf or not self._busy:
+        """Near the limit a needless worker goes, or else the largest fit, if it has outgrown its share."""
+        if not self._busy or time.monotonic() - self._freed > FREE_EVERY or self._memory_suffices():
             return
-        sizes = {worker: worker.memory for worker in self._workers}
-        if memory_of() + sum(sizes.values()) > SAFE_SHARE * self._memory:
-            largest = max([*self._idle, *self._busy], key=sizes.__getitem__)
-            if largest in self._busy:
-                self._abort(self._busy[largest], OUT_OF_MEMORY)
-            else:
-                del self._idle[largest]
-                largest.kill()
+        sizes = {worker: worker.memory for worker in (*self._idle, *self._busy)}
+        spare = len(self._workers) > self.cores
+        if needless := [worker for worker in self._idle if spare or sizes[worker] > WORKER]:
+            largest = max(needless, key=sizes.__getitem__)
+            del self._idle[largest]
+            largest.kill()
+        elif sizes[largest := max(self._busy, key=sizes.__getitem__)] > WORKER:
+            self._abort(self._busy[largest], OUT_OF_MEMORY)
+
+    def _standing(self, owner: str) -> tuple[bool, float]:
+        """The lower, the sooner their turn."""
+        return owner in self._away, self._used[owner]
 
     def _advance(self) -> bool:
         """Start or resume one job, if one may run now."""
-        for owner in sorted(self._waiting, key=self._used.__getitem__):
+        for owner in sorted(self._waiting, key=self._standing):
             ticket = self._waiting[owner][0]
             full = len(self._running) + len(self._starting) >= self.cores  # starting takes a core too
             hog = self._hog(owner) if full else None
@@ -196,9 +226,9 @@ class LocalExecutor:
 
     def _hog(self, rival: str) -> _Ticket | None:
         """A fit that should make way for the rival; short fits make way by ending."""
-        ahead = self._used[rival] + HEAD_START
-        hogs = [t for t in self._running if t.seconds > 4 * TICK and self._used[t.job.owner] > ahead]
-        return max(hogs, key=lambda ticket: self._used[ticket.job.owner], default=None)
+        ahead = rival in self._away, self._used[rival] + HEAD_START
+        hogs = [t for t in self._running if t.seconds > 4 * TICK and self._standing(t.job.owner) > ahead]
+        return max(hogs, key=lambda ticket: self._standing(ticket.job.owner), default=None)
 
     def _pause(self, ticket: _Ticket) -> None:
         assert ticket.worker

@@ -12,6 +12,8 @@ from typing import Self
 from cachetools import LRUCache
 
 from mllab.core.trial import RUNNING, Outcome, Problem, Trial
+from mllab.engine import budget
+from mllab.engine.admission import claim_outcomes
 from mllab.engine.executors import executor
 from mllab.engine.job import CANCELLED, Job, timed_out
 from mllab.engine.visitor import current_visitor
@@ -29,8 +31,14 @@ def clear_cache() -> None:
         _cache.clear()
 
 
+budget.holders.insert(0, lambda: [budget.Expendable(int(_cache.currsize), clear_cache)] if _cache else [])
+
+
 class Run:
-    """Starts at once, in the order given. One trial that does not end well ends the rest of its entry."""
+    """Starts at once, in the order given. One trial that does not end well ends the rest of its entry.
+
+    Trials whose outcomes would not fit in memory are refused with InputError.
+    """
 
     def __init__(
         self,
@@ -51,6 +59,8 @@ class Run:
             self._finished.set()
             return
         self._executor = executor()
+        to_run = [trial for trial, outcome in zip(trials, self.outcomes, strict=True) if outcome is RUNNING]
+        self._claim = claim_outcomes(problem, to_run)
         with self._lock:
             for index, trial in enumerate(trials):
                 if self.outcomes[index] is RUNNING:
@@ -125,7 +135,11 @@ class Run:
                 else:
                     self._executor.stop(future)
             if not self._futures:
-                self._finished.set()
+                self._finish()
+
+    def _finish(self) -> None:
+        self._claim.size = 0
+        self._finished.set()
 
     def _record(self, index: int, future: Future[Outcome]) -> None:
         outcome, entry = future.result(), self._trials[index].entry.id
@@ -137,6 +151,7 @@ class Run:
                 return
             self.outcomes[index] = outcome
             self._spent[entry] += outcome.seconds
+            self._claim.size = max(0, self._claim.size - outcome.size)
             if outcome.status != "ok":
                 ended = Outcome(outcome.status, outcome.reason)
                 self._end(lambda trial: trial.entry.id == entry, ended, linger=outcome.status != "timed_out")
@@ -144,7 +159,7 @@ class Run:
                 reason = timed_out(self._time_limit).reason
                 self._end(lambda trial: trial.entry.id == entry, Outcome("timed_out", reason))
             elif not self._futures:
-                self._finished.set()
+                self._finish()
 
     def _stop_if_abandoned(self) -> None:
         while not self._finished.wait(1):

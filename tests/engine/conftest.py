@@ -40,7 +40,7 @@ class Cluster:
         from distributed import Client
 
         self.workers = [worker for worker in self.workers if worker.poll() is None]
-        options = ["--nthreads", "1", "--no-nanny", "--preload", NO_PRELOAD]
+        options = ["--nthreads", "1", "--no-nanny", "--memory-limit", "700MB", "--preload", NO_PRELOAD]
         while len(self.workers) < count:
             self.workers.append(self._stack.enter_context(dask("worker", self.address, *options)))
         with Client(self.address, timeout=60, set_as_default=False) as client:

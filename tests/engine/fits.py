@@ -81,5 +81,8 @@ class Arrivals:
         if not first:
             _trace(Entry("table", ""), folder)
 
+    def __len__(self):
+        return 0
+
     def __reduce__(self):
         return Arrivals, (self.folder, False)

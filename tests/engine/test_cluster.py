@@ -8,7 +8,7 @@ import mllab
 from mllab.engine.run import Run, clear_cache
 from tests.browser import ROOT, wait_until
 from tests.engine.conftest import Cluster
-from tests.engine.fits import alive, held, new_problem, pids, trial
+from tests.engine.fits import alive, greedy, held, new_problem, pids, trial
 
 
 def test_a_cluster_gives_the_same_numbers(cluster, monkeypatch):
@@ -21,6 +21,11 @@ def test_a_cluster_gives_the_same_numbers(cluster, monkeypatch):
     monkeypatch.delenv("MLLAB_SCHEDULER")
     assert set(there["status"]) == {"ok"}
     pd.testing.assert_frame_equal(there.drop(columns="seconds"), board().drop(columns="seconds"))
+
+
+def test_a_workers_memory_limit_covers_its_fits(cluster):
+    run = Run(new_problem(), [trial(greedy, "greedy")])
+    assert run.wait(60) and run.outcomes[0].reason == "It ran out of memory."
 
 
 def test_killing_a_worker_mid_run_loses_nothing(cluster, tmp_path):

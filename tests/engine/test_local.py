@@ -4,11 +4,13 @@ import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psutil
 import pytest
 
-from mllab.engine import local, memory, process
+from mllab.core.errors import InputError
+from mllab.engine import budget, executors, local, memory, process
 from mllab.engine import run as runs
 from mllab.engine.job import Job
 from mllab.engine.run import Run
@@ -47,6 +49,31 @@ def test_spares_start_for_a_newcomer_but_not_for_the_owner_of_the_long_fit(pool,
     assert [workers_after(owner) for owner in ("huge", "small", "small")] == [1, 2, 2]
 
 
+def test_the_work_of_someone_who_is_away_makes_way_and_is_finished_later(pool, tmp_path, monkeypatch):
+    monkeypatch.setattr(local, "HEAD_START", math.inf)
+    executor = pool(cores=1, spares=1)
+    away = executor.submit(Job(new_problem(), trial(held, "away", tmp_path), "away", math.inf, lambda: False))
+    wait_until(lambda: pids(tmp_path, "away"))
+    assert submit(executor, "here", trial(square, "here", number=3)).result(60).values["square"] == 9
+    (tmp_path / "go").touch()
+    assert away.result(60).status == "ok"
+
+
+def test_a_pool_follows_settings_that_arrive_after_it_started(monkeypatch):
+    monkeypatch.setattr(process, "PRELOAD", [])
+    monkeypatch.setattr(executors, "_started", {})
+    before = set(psutil.Process().children())
+    monkeypatch.setenv("MLLAB_WORKERS", "3")
+    with closing(executors.executor()) as started:
+        monkeypatch.setenv("MLLAB_WORKERS", "1")
+        monkeypatch.setenv("MLLAB_MEMORY", "600")
+        assert executors.executor() is started
+        wait_until(lambda: len(set(psutil.Process().children()) - before) == 1)
+        monkeypatch.setenv("MLLAB_MEMORY", "1 GB")
+        with pytest.raises(InputError, match="MLLAB_MEMORY must be a whole number"):
+            executors.executor()
+
+
 def test_a_run_that_waits_for_a_core_has_nothing_active(pool, tmp_path):
     pool(cores=1)
     first = Run(new_problem(), [trial(held, "first", tmp_path)])
@@ -81,12 +108,22 @@ def test_every_job_ends_rightly_however_owners_submit_stop_and_crash(pool, monke
 
 
 def test_a_worker_that_outgrows_the_memory_limit_costs_one_model(pool, tmp_path):
-    pool(memory=(memory.memory_of() + 400 * memory.MB) / local.SAFE_SHARE)
+    pool(memory=(memory.memory_of() + 400 * memory.MB) / memory.SAFE_SHARE)
     run = Run(new_problem(), [trial(held, "modest", tmp_path), trial(greedy, "greedy")])
     wait_until(lambda: run.outcomes[1].status != "running")
     (tmp_path / "go").touch()
     assert run.wait(60)
     assert [(o.status, o.reason) for o in run.outcomes] == [("ok", ""), ("failed", "It ran out of memory.")]
+
+
+def test_a_modest_fit_does_not_pay_for_what_the_server_holds(pool, tmp_path, monkeypatch):
+    dropped = []
+    monkeypatch.setattr(budget, "holders", [lambda: [budget.Expendable(1, lambda: dropped.append("table"))]])
+    pool(memory=memory.memory_of() / 2)
+    run = Run(new_problem(), [trial(held, "modest", tmp_path)])
+    wait_until(lambda: len(dropped) > 1)
+    (tmp_path / "go").touch()
+    assert run.wait(60) and run.outcomes[0].status == "ok"
 
 
 def test_workers_that_cannot_start_fail_the_run_and_are_tried_again(pool, monkeypatch):

@@ -52,6 +52,10 @@ class SupervisedProblem(Problem):
         y = self.y[self.folds.train(fold)]
         return float(y.min()), float(y.max())
 
+    @property
+    def outputs_per_row(self) -> int:
+        return len(self.labels) or 1
+
     def positive(self, label: str | None) -> int | None:
         """The code of the positive class: the one named, or the rarer of two. More classes have none."""
         names = [str(name) for name in self.labels]
