@@ -55,6 +55,7 @@ class Run:
         self._spent: dict[str, float] = defaultdict(float)
         with _cache_lock:
             self.outcomes = [(known or {}).get(key) or _cache.get(key, RUNNING) for key in self._keys]
+        self._claim = budget.Claim(0)
         if RUNNING not in self.outcomes:
             self._finished.set()
             return

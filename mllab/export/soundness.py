@@ -14,7 +14,7 @@ from sklearn.cluster import KMeans, MiniBatchKMeans
 from sklearn.ensemble._gb import BaseGradientBoosting
 from sklearn.ensemble._hist_gradient_boosting.gradient_boosting import BaseHistGradientBoosting
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.neighbors._base import NeighborsBase
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm._base import BaseLibSVM
@@ -184,6 +184,10 @@ def _vocabulary(vectorizer: Any) -> bool:
     return sorted(columns) == list(range(len(columns)))
 
 
+def _word_weights(weights: Any) -> bool:
+    return not hasattr(weights, "idf_") or weights.idf_.shape == (weights.n_features_in_,)
+
+
 def _sparse(matrix: Any) -> bool:
     if hasattr(matrix, "check_format"):  # the other formats are checked as they are built
         matrix.check_format(full_check=True)
@@ -209,6 +213,7 @@ CHECKS: list[tuple[Any, Callable[[Any], bool]]] = [
     (KMeans | MiniBatchKMeans, _k_means),
     (OneHotEncoder, _one_hot),
     (CountVectorizer | DictVectorizer, _vocabulary),
+    (TfidfTransformer, _word_weights),
     (sparse.spmatrix | sparse.sparray, _sparse),
     (np.random.RandomState, _random_state),
     (str, _text),

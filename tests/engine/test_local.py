@@ -136,6 +136,12 @@ def test_workers_that_cannot_start_fail_the_run_and_are_tried_again(pool, monkey
     assert run.wait(60) and run.outcomes[0].status == "ok"
 
 
+def test_a_run_with_nothing_to_do_can_be_cancelled():
+    run = Run(new_problem(), [])
+    run.cancel()
+    assert run.done
+
+
 def test_the_cache_keeps_within_its_size(pool, monkeypatch):
     def bulky(problem, entry, folder, number):
         return {"bulk": bytes(100_000)}
