@@ -57,6 +57,9 @@ class Visitor:
         self.press("Compare")
         return self.leaderboard(), time.perf_counter() - start
 
+    def errors(self) -> str:
+        return " ".join(alert.body for alert in self._all("alert") if alert.format == alert.ERROR)
+
     def leave(self) -> None:
         self._socket.close()
 

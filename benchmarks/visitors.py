@@ -1,6 +1,6 @@
 """Many visitors on one server, and links on one that has just restarted.
 
-python -m benchmarks.visitors [memory] [together] [visits] [fairness] [links]
+python -m benchmarks.visitors [memory] [together] [visits] [fairness] [links] [crowding]
 """
 
 import contextlib
@@ -104,6 +104,21 @@ def visits(server) -> None:
     )
 
 
+def crowding() -> None:
+    """On a server of 1,000 MB, one visitor uploads 234 MB and presses nothing; another compares 60 rows."""
+    header, _, rows = table(20_000, 40).partition(b"\n")
+    large = header + b"\n" + rows * (234_000_000 // len(rows))
+    with serve(MLLAB_MEMORY="1000", MLLAB_WORKERS="2", **SETTINGS) as server:
+        visit(server, table(50, 41))
+        first = Visitor(server.url)
+        first.upload(large)
+        board, _ = visit(server, table(60, 42))
+        print(f"234 MB upload: {first.errors() or 'accepted'}")
+        print(f"60 rows beside it: {board['rmse'].notna().sum()} of {len(board)} models have scores")
+        print(f"The server and its workers then hold {megabytes(server, 'pss'):.0f} MB")
+        first.leave()
+
+
 def links() -> None:
     """Beside a link that leads nowhere, on a warm server: the time that the browser needs for any page."""
     results, port = compare("regression", table(5000, 30), models=["ridge", "decision_tree"]), free_port()
@@ -132,6 +147,8 @@ if __name__ == "__main__":
     ]
     if "links" in sys.argv or not sys.argv[1:]:
         links()
+    if "crowding" in sys.argv or not sys.argv[1:]:
+        crowding()
     if loads:
         with serve(**SETTINGS) as running:
             visit(running, table(100, 99))

@@ -4,11 +4,17 @@ import subprocess
 import sys
 import tomllib
 
+import pytest
+import streamlit as st
 from packaging.requirements import Requirement
+from streamlit import config
+from streamlit.runtime.secrets import Secrets
 from streamlit.testing.v1 import AppTest
 
 from tests.browser import ROOT, answer, answers, free_port, wait_until
 from tests.ui.links import share
+
+SIGN_IN = '[auth]\nclient_secret = "hush"\n'
 
 
 def test_requirements_pin_every_dependency_within_its_range():
@@ -27,6 +33,31 @@ def test_with_sign_in_configured_nothing_shows_before_it():
     app.run()
     assert [button.label for button in app.button] == ["Sign in"]
     assert not (app.error or app.title or app.exception)
+
+
+@pytest.fixture
+def secrets_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(st, "secrets", Secrets())
+    monkeypatch.setattr(Secrets, "_maybe_install_file_watchers", lambda self: None)
+    usual = config.get_option("secrets.files")
+    config.set_option("secrets.files", [str(tmp_path / "secrets.toml")])
+    yield tmp_path / "secrets.toml"
+    config.set_option("secrets.files", usual)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SIGN_IN.encode("utf-8-sig"),
+        SIGN_IN.encode("utf-16"),
+        rb'MLLAB_STORE = "C:\Users\ann"' + b"\n" + SIGN_IN.encode(),
+    ],
+)
+def test_secrets_that_do_not_parse_let_nobody_in(secrets_file, content):
+    secrets_file.write_bytes(content)
+    app = AppTest.from_file(str(ROOT / "streamlit_app.py"), default_timeout=60).run()
+    assert "secrets file cannot be read" in app.error[0].value and "hush" not in app.error[0].value
+    assert not (app.button or app.title or app.exception)
 
 
 def test_the_app_runs_from_requirements_alone_in_a_clean_environment(page, tmp_path):

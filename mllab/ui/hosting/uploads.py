@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mllab.engine import budget
+from mllab.engine.memory import MB
 
 # Reading takes at least the first of these times a file's size, and for most files under the second.
 LEAST_TO_READ, USUAL_TO_READ = 2, 10
@@ -23,7 +24,11 @@ class Upload:
 def upload_box(label: str, key: str, **options: Any) -> Upload | None:
     """A `st.file_uploader` that hands each file over once, and is then empty, so no copy stays behind."""
     count = st.session_state.setdefault(f"{key}.count", 0)
-    st.file_uploader(label, key=f"{key}.{count}", on_change=_take, args=(key, count), **options)
+    # The browser refuses a file that could never be read, so the server does not even have to hold it.
+    largest = max(1, min(st.get_option("server.maxUploadSize"), int(budget.capacity() / LEAST_TO_READ / MB)))
+    st.file_uploader(
+        label, key=f"{key}.{count}", max_upload_size=largest, on_change=_take, args=(key, count), **options
+    )
     return st.session_state.pop(f"{key}.taken", None)
 
 
