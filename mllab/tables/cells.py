@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mllab.tables.notes import Remark
+from mllab.tables.remarks import Remark
 
 Texts: TypeAlias = pa.Array | pa.ChunkedArray
 Cells: TypeAlias = pa.ChunkedArray | pd.Series  # text, or values that a DataFrame has typed already

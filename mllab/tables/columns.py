@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 
 from mllab.core.table import Kind
 from mllab.core.wording import counted, listed, quoted
-from mllab.tables import dates, identity, labels, numbers
+from mllab.tables import categories, dates, identifiers, numbers
 from mllab.tables.cells import BLANKS, GAPS, Cells, Distinct, among, matches, spread, trimmed
 from mllab.tables.frames import as_text
-from mllab.tables.notes import Remark, excerpt
 from mllab.tables.options import DATE_ORDERS
+from mllab.tables.remarks import Remark, excerpt
 
 # Spares most labels the costly parsing: a number or date starts with a digit, a currency or a month or day.
 MAY_BE_VALUE = re.compile(
@@ -85,7 +85,7 @@ def infer(name: str, cells: Cells, style: Style) -> Column:
             promising = len(distinct.texts) < 1000 or read(trial, style, insist=False)
             if promising and (column := read(distinct, style, insist=False)):
                 return column
-    kind = identity.label_kind(name, sample, int(filled.sum()), int(distinct.counts[filled].sum()))
+    kind = identifiers.label_kind(name, sample, int(filled.sum()), int(distinct.counts[filled].sum()))
     return _category_column(distinct, style) if kind == "category" else _string_column(kind, cells, style)
 
 
@@ -123,7 +123,7 @@ def _numbers(column: Distinct, style: Style, insist: bool) -> Column | None:
     values = np.where(gaps, np.nan, parsed.values)
     truths = insist and np.isnan(values).all()
     if truths:
-        values = np.array([labels.TRUTHS.get(text.lower(), np.nan) for text in texts.to_pylist()], float)
+        values = np.array([categories.TRUTHS.get(text.lower(), np.nan) for text in texts.to_pylist()], float)
     read = ~np.isnan(values)
     strays = ~read & ~gaps
     if not insist and (numbers.are_codes(texts) or not _mostly_values(column, read, strays)):
@@ -204,7 +204,7 @@ def _stray_remarks(column: Distinct, strays: np.ndarray, expected: str, option: 
 
 
 def _category_column(column: Distinct, style: Style) -> Column:
-    values, replaced = labels.to_categorical(column, _blank(column, style), style.exact_labels)
+    values, replaced = categories.to_categorical(column, _blank(column, style), style.exact_labels)
     text = f"labels differing only in case, spacing or a full stop were joined: {listed(replaced, 4)}."
     remarks = [Remark(text, "Keep labels as written", "exact_labels", True)] if replaced else []
     return Column("category", values, style, remarks)

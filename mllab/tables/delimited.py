@@ -18,9 +18,9 @@ from mllab.core.wording import quoted
 from mllab.tables import limits
 from mllab.tables.cells import Grid
 from mllab.tables.layout import HEAD_ROWS, Layout, Record, find_layout, shape_of
-from mllab.tables.notes import Remark, on_lines
 from mllab.tables.options import SEPARATORS, Options
 from mllab.tables.records import collect
+from mllab.tables.remarks import Remark, on_lines
 
 # Each further candidate makes chardet misread more files in these; others are given by name.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "cp932"]

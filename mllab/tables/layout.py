@@ -9,8 +9,8 @@ from itertools import pairwise, zip_longest
 from mllab.core.errors import InputError
 from mllab.core.wording import counted, quoted
 from mllab.tables.cells import GAPS, PADDING
-from mllab.tables.notes import Remark, excerpt
 from mllab.tables.options import Options
+from mllab.tables.remarks import Remark, excerpt
 
 Record = tuple[int, list[str]]  # line number, cells
 

@@ -11,14 +11,14 @@ import pandas as pd
 from mllab.core.errors import InputError
 from mllab.core.table import Table
 from mllab.core.wording import listed, quoted
-from mllab.tables import habits, labels, sources
+from mllab.tables import categories, conventions, sources
 from mllab.tables.cells import Cells, Distinct, Grid
 from mllab.tables.columns import Column, Style, blank_words, read_as
-from mllab.tables.edges import name_columns
-from mllab.tables.files import read_file
+from mllab.tables.formats import read_file
 from mllab.tables.frames import as_text, content_digest, read_frame
-from mllab.tables.notes import Remark, publish
 from mllab.tables.options import Options
+from mllab.tables.remarks import Remark, publish
+from mllab.tables.trimming import name_columns
 
 Schema = Mapping[str, Mapping[str, Any]]
 
@@ -61,7 +61,7 @@ def read_like(source: Any, schema: Schema, columns: Sequence[str], **options: An
     written = frame.set_axis(grid.names, axis="columns")
     required = {position: column for column, position in _locate(grid, schema, columns).items()}
 
-    seen = habits.file_style(grid, chosen)
+    seen = conventions.file_style(grid, chosen)
     values, remarks = {}, {}
     for position, (own_name, cells) in enumerate(written.items()):
         if (column := required.get(position)) is None:
@@ -113,8 +113,8 @@ def _read_file(data: bytes, options: Options, schema: Schema) -> Grid:
         return read_file(data, options, keep_rows=True)
     try:
         grid = read_file(data, replace(options, header=True), keep_rows=True)
-        known = set(map(labels.folded, schema))
-        if named or any(labels.folded(name) in known for name in grid.names):
+        known = set(map(categories.folded, schema))
+        if named or any(categories.folded(name) in known for name in grid.names):
             return grid
     except InputError:
         if named:
@@ -125,7 +125,7 @@ def _read_file(data: bytes, options: Options, schema: Schema) -> Grid:
 def _locate(grid: Grid, schema: Schema, columns: Sequence[str]) -> dict[str, int]:
     """The position of each required column: by name, or by place if the training file had no names."""
     exact = {name: i for i, name in enumerate(grid.names)}
-    loose = {labels.folded(name): i for name, i in exact.items() if name not in schema}
+    loose = {categories.folded(name): i for name, i in exact.items() if name not in schema}
     numbered = grid.names == list(map(str, range(len(exact))))
     if not grid.has_header or (numbered and not exact.keys() & schema.keys()):
         for order in (list(schema), [column for column in schema if column in set(columns)]):
@@ -136,7 +136,7 @@ def _locate(grid: Grid, schema: Schema, columns: Sequence[str]) -> dict[str, int
             exact = _without_target(list(schema), columns, len(exact))
     elif "Unnamed: 0" in exact:  # what pandas calls the column that mllab calls column_1
         exact.setdefault("column_1", exact["Unnamed: 0"])
-    found = {column: exact.get(column, loose.get(labels.folded(column), -1)) for column in columns}
+    found = {column: exact.get(column, loose.get(categories.folded(column), -1)) for column in columns}
     if absent := [column for column, position in found.items() if position < 0]:
         raise InputError(
             f"The new rows have no column {listed(absent, 12)}. Add what is missing, named as in training."
@@ -177,7 +177,7 @@ def _read_column(cells: Cells, trained: Mapping[str, Any], seen: Style) -> Colum
         given = texts
     levels, blank = list(trained["levels"]), blank_words(style)
     known = set(levels)
-    found = labels.match_levels(
+    found = categories.match_levels(
         [text.strip() if text not in known else text for text in texts], levels, style.exact_labels
     )
     as_strings = all(isinstance(level, str) for level in levels)
@@ -186,7 +186,7 @@ def _read_column(cells: Cells, trained: Mapping[str, Any], seen: Style) -> Colum
         for label, own in zip(found, given, strict=True)
     ]
     unseen = [label for label in dict.fromkeys(found) if label is not None and label not in known]
-    values = labels.from_labels(found, levels + unseen, codes)
+    values = categories.from_labels(found, levels + unseen, codes)
     text = f"some labels were not seen in training: {listed(unseen)}."
     return Column("category", values, style, [Remark(text)] if unseen else [])
 

@@ -12,12 +12,12 @@ import pandas as pd
 
 from mllab.core.table import Kind, Table
 from mllab.tables import sources
-from mllab.tables.files import read_file
+from mllab.tables.formats import read_file
 from mllab.tables.frames import content_digest, read_frame
-from mllab.tables.kinds import type_columns, why_unusable
+from mllab.tables.inference import type_columns, why_unusable
 from mllab.tables.new_rows import describe
-from mllab.tables.notes import publish
 from mllab.tables.options import Options
+from mllab.tables.remarks import publish
 
 
 def read_table(

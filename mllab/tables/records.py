@@ -9,7 +9,7 @@ from mllab.core.wording import counted
 from mllab.tables import limits
 from mllab.tables.cells import PADDING, Grid
 from mllab.tables.layout import Layout, Record
-from mllab.tables.notes import Remark, on_lines
+from mllab.tables.remarks import Remark, on_lines
 
 
 def collect(records: Iterable[Record], layout: Layout, keep_rows: bool) -> Grid:

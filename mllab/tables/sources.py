@@ -15,7 +15,7 @@ from typing import IO, Any
 from mllab.core.errors import InputError
 from mllab.core.wording import listed, quoted
 from mllab.tables import limits
-from mllab.tables.notes import Remark
+from mllab.tables.remarks import Remark
 
 REMEDY = "Choose a CSV, Excel or Parquet file."
 NOT_TABLES = {

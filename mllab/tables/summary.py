@@ -6,7 +6,7 @@ import pandas as pd
 
 from mllab.core.table import Kind, Table
 from mllab.core.wording import counted, listed
-from mllab.tables.notes import excerpt
+from mllab.tables.remarks import excerpt
 
 
 def summarise(table: Table, columns: list[str] | None = None) -> list[dict[str, Any]]:

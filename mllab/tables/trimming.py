@@ -10,8 +10,8 @@ from mllab.core.errors import InputError
 from mllab.core.wording import counted, listed, quoted
 from mllab.tables.cells import PADDING, Grid, among, trimmed
 from mllab.tables.layout import shape_of
-from mllab.tables.notes import Remark, excerpt
 from mllab.tables.numbers import parse_numbers
+from mllab.tables.remarks import Remark, excerpt
 
 TOTAL = re.compile(
     r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt\w*|suma|razem|итого|"

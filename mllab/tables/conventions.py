@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from mllab.tables.cells import Grid, matches, spread, trimmed
 from mllab.tables.columns import Column, Style
-from mllab.tables.notes import Remark
 from mllab.tables.options import Options
+from mllab.tables.remarks import Remark
 
 SAMPLED_COLUMNS, SAMPLED_ROWS = 100, 200
 CLEAR_DECIMAL = {

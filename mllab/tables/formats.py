@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from mllab.core.errors import InputError
 from mllab.core.wording import listed, quoted
-from mllab.tables import edges, sources
+from mllab.tables import sources, trimming
 from mllab.tables.cells import Grid
 from mllab.tables.delimited import read_delimited
 from mllab.tables.frames import read_parquet
@@ -28,7 +28,7 @@ def read_file(data: bytes, options: Options, keep_rows: bool = False) -> Grid:
             raise InputError(
                 "The text does not fit its encoding. Choose one, such as cp1252 or gbk."
             ) from error
-        edges.trim(grid, keep_rows)
+        trimming.trim(grid, keep_rows)
     grid.detected["format"] = form
     if member and len(members) > 1:
         grid.detected = {"sheet": member, "sheets": members} | grid.detected

@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from mllab.core.errors import InputError
 from mllab.core.wording import listed, quoted
-from mllab.tables import dates, habits, identity, numbers
+from mllab.tables import conventions, dates, identifiers, numbers
 from mllab.tables.cells import Grid
 from mllab.tables.columns import Column, infer, read_as
-from mllab.tables.edges import name_columns
-from mllab.tables.notes import Remark
 from mllab.tables.options import Options
+from mllab.tables.remarks import Remark
+from mllab.tables.trimming import name_columns
 
 ROWS_WORTH_THREADS = 50_000
 COUNTER = Remark("the numbers look like ids, not measurements.", "Use them as numbers", "kinds", "number")
@@ -27,7 +27,7 @@ def type_columns(grid: Grid, options: Options) -> dict[str, Column]:
     name_columns(grid)
     if unknown := [name for name in options.columns_named() if name not in grid.names]:
         raise InputError(f"There is no column {listed(unknown)}. Choose from {listed(grid.names, 12)}.")
-    usual, kinds = habits.file_style(grid, options), options.kinds or {}
+    usual, kinds = conventions.file_style(grid, options), options.kinds or {}
 
     def type_column(position: int) -> Column:
         name, cells = grid.names[position], grid.columns[position]
@@ -47,7 +47,7 @@ def type_columns(grid: Grid, options: Options) -> dict[str, Column]:
     with ThreadPoolExecutor(min(8, pa.cpu_count())) as pool:
         apply: Any = pool.map if len(grid.columns[0]) > ROWS_WORTH_THREADS else map
         columns = dict(zip(grid.names, apply(type_column, range(len(grid.names))), strict=True))
-    habits.settle_na(grid, columns)
+    conventions.settle_na(grid, columns)
     # With nothing but a target beside it, a column that counts the rows is the feature.
     counters = [column for column in columns.values() if COUNTER in column.remarks]
     if counters and sum(not why_unusable(column) for column in columns.values()) < 2:
@@ -79,8 +79,8 @@ def _can_be_index(column: Column) -> bool:
 def _unmasked(column: Column, grid: Grid, position: int) -> Column:
     """A column of numbers as the dates, ids or codes that it really holds, if it does."""
     name, values = grid.names[position], column.values
-    words = identity.words_of(name)
-    named_id, named_date = identity.ID_NAME.search(words), identity.DATE_NAME.search(words)
+    words = identifiers.words_of(name)
+    named_id, named_date = identifiers.ID_NAME.search(words), identifiers.DATE_NAME.search(words)
     if (named_id or named_date) and not np.isnan(values).all():
         values = numbers.tightened(values[~np.isnan(values)])
         low, high = values.min(), values.max()
@@ -91,7 +91,7 @@ def _unmasked(column: Column, grid: Grid, position: int) -> Column:
             )
     if values.dtype.kind != "i":
         return column
-    kind = identity.integer_kind(words, values, position == 0, not grid.has_header or name.isdecimal())
+    kind = identifiers.integer_kind(words, values, position == 0, not grid.has_header or name.isdecimal())
     if kind == "id" and column.values.dtype.kind == "i":
         return Column(kind, values, column.style, [] if named_id else [COUNTER])
     return column if kind == "number" else read_as(kind, grid.columns[position], column.style)
