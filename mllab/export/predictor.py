@@ -15,7 +15,7 @@ from mllab.core.errors import InputError
 from mllab.core.table import Table
 from mllab.export import conformal
 from mllab.export.spreadsheet import beside
-from mllab.tables import read_like
+from mllab.tables.new_rows import read_like, with_ranges
 
 BATCH = 10_000
 METHODS = {"classification": "predict_proba", "reduction": "transform", "density": "score_samples"}
@@ -58,10 +58,10 @@ class Predictor:
 
     def pipeline(self) -> Pipeline:
         steps = getattr(self.estimator, "steps", [("model", self.estimator)])
-        return Pipeline([("read", RowReader(self.schema, self.features)), *steps])
+        return Pipeline([("read", RowReader(with_ranges(self.schema, self.ranges), self.features)), *steps])
 
     def read(self, rows: Any, **options: Any) -> Table:
-        return read_like(rows, self.schema, self.features, **options)
+        return read_like(rows, with_ranges(self.schema, self.ranges), self.features, **options)
 
     def predict(self, rows: Any) -> np.ndarray:
         """Numbers, labels, clusters, coordinates or log densities, by the task."""
@@ -88,7 +88,7 @@ class Predictor:
         if level is None and self.spread and len(self.spread["relative"]) >= 9:
             level = 0.9
         added = pd.DataFrame(self._answers(table.frame, level) | {"warning": self._warnings(table)})
-        return beside(table.frame if table.written is None else table.written, added), table.notes
+        return beside(table.frame if table.written is None else table.written, added), list(table.notes)
 
     def save(self, path: str | PathLike[str]) -> None:
         from mllab.export.model_file import dump

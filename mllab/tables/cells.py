@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mllab.core.table import Kind
 from mllab.tables.remarks import Remark
 
 Texts: TypeAlias = pa.Array | pa.ChunkedArray
@@ -37,6 +38,8 @@ class Grid:
     remarks: list[Remark] = field(default_factory=list)
     detected: dict[str, Any] = field(default_factory=dict)
     index: pd.Index | None = None
+    kinds: dict[str, Kind] = field(default_factory=dict)  # those that the file itself declares
+    decimal: str | None = None  # the mark, if it is known from more than the cells
 
     @property
     def has_header(self) -> bool:

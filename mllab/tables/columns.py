@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mllab.core.table import Kind
-from mllab.core.wording import counted, listed, quoted
-from mllab.tables import categories, dates, identifiers, numbers
+from mllab.core.wording import counted, listed, quoted, words_of
+from mllab.tables import categories, codes, dates, durations, identifiers, numbers, percentages
 from mllab.tables.cells import BLANKS, GAPS, Cells, Distinct, among, matches, spread, trimmed
 from mllab.tables.frames import as_text
 from mllab.tables.options import DATE_ORDERS
@@ -19,8 +20,9 @@ from mllab.tables.remarks import Remark, excerpt
 
 # Spares most labels the costly parsing: a number or date starts with a digit, a currency or a month or day.
 MAY_BE_VALUE = re.compile(
-    r"[^\w]*\d|[-+(]?([A-Z]{1,2}\$|[A-Z]{3}|Rs\.?) ?-?\d|\w{3,}\W+(\w+\W+){1,2}\d|\w{3,}\W+\d{4}$"
+    r"[^\w]*\d|PT?\d|[-+(]?([A-Z]{1,2}\$|[A-Z]{3}|Rs\.?) ?-?\d|\w{3,}\W+(\w+\W+){1,2}\d|\w{3,}\W+\d{4}$"
 )
+FRACTIONS = Remark("percentages were read as fractions: 12% is 0.12.")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Style:
     european: bool = False
     missing: tuple[str, ...] = ()
     exact_labels: bool = False
+    durations: str | None = None  # in a column of them, what 5:30 stands for
+    last_year: int | None = None  # the latest that a two-digit year can be
 
 
 @dataclass
@@ -40,9 +44,10 @@ class Column:
     values: Any
     style: Style
     remarks: list[Remark] = field(default_factory=list)
+    percent: bool = False  # whether its numbers had percent signs
 
 
-def read_as(kind: Kind, cells: Cells, style: Style) -> Column:
+def read_as(kind: Kind, cells: Cells, style: Style, name: str = "") -> Column:
     if isinstance(cells, pd.Series):
         if kind == "number" and cells.dtype.kind in "if":
             return _number_column(cells.to_numpy(), style)
@@ -62,7 +67,7 @@ def read_as(kind: Kind, cells: Cells, style: Style) -> Column:
     distinct = Distinct.of(cells)
     if kind == "category":
         return _category_column(distinct, style)
-    column = (_numbers if kind == "number" else _dates)(distinct, style, insist=True)
+    column = _numbers(distinct, style, True) if kind == "number" else _dates(distinct, style, True, name)
     assert column is not None
     return column
 
@@ -71,8 +76,19 @@ def infer(name: str, cells: Cells, style: Style) -> Column:
     if isinstance(cells, pd.Series):
         kinds: dict[str, Kind] = {"i": "number", "f": "number", "M": "date"}
         return read_as(kinds.get(cells.dtype.kind, "category"), cells, style)
-    if column := _plain_numbers(cells, style):
+    written = codes.spellings(cells)
+    if codes.are_wells(written) or codes.are_choices(written, style.decimal == ","):
+        column = _category_column(Distinct.of(cells), style)
+        text = f"values like {quoted(max(written, key=len))} were read as labels."
+        column.remarks.append(Remark(text, "Read them as numbers", "kinds", "number"))
         return column
+    column = _plain_numbers(cells, style) or _infer_from_text(name, cells, style)
+    if column.kind == "number" and (doubt := codes.doubt(written)):
+        column.remarks.append(Remark(doubt, "Read the column as labels", "kinds", "category"))
+    return column
+
+
+def _infer_from_text(name: str, cells: pa.ChunkedArray, style: Style) -> Column:
     distinct = Distinct.of(cells)
     filled = ~_blank(distinct, style)
     if not filled.any():
@@ -80,11 +96,14 @@ def infer(name: str, cells: Cells, style: Style) -> Column:
     sample = spread(distinct.texts.filter(filled), 100).to_pylist()
     if sum(bool(MAY_BE_VALUE.match(text)) for text in sample) * 4 >= len(sample):
         trial = Distinct.of(pa.chunked_array([sample]))
-        for read in (_numbers, _dates):
+        for read in (_numbers, partial(_dates, name=name)):
             # A long column is tried on a sample first, as most labels with digits are neither.
             promising = len(distinct.texts) < 1000 or read(trial, style, insist=False)
             if promising and (column := read(distinct, style, insist=False)):
                 return column
+        timed = ~np.isnan(durations.parse_durations(trial.texts, "h:mm"))
+        if timed.mean() >= 0.5 and (column := _durations(name, distinct, style)):
+            return column
     kind = identifiers.label_kind(name, sample, int(filled.sum()), int(distinct.counts[filled].sum()))
     return _category_column(distinct, style) if kind == "category" else _string_column(kind, cells, style)
 
@@ -118,50 +137,75 @@ def _number_column(values: np.ndarray, style: Style) -> Column:
 
 
 def _numbers(column: Distinct, style: Style, insist: bool) -> Column | None:
-    texts, gaps = column.texts, _gaps(column, style)
-    parsed = numbers.parse_numbers(texts, style.decimal or _likelier_decimal(texts, style.european))
+    texts, marks = numbers.without_flags(column.texts, insist)
+    gaps = _gaps(replace(column, texts=texts), style)
+    parsed = numbers.parse_numbers(texts, style.decimal or numbers.likelier_decimal(texts, style.european))
     values = np.where(gaps, np.nan, parsed.values)
-    truths = insist and np.isnan(values).all()
-    if truths:
+    remarks = []
+    if insist and (style.durations or np.isnan(values).all()):
+        short_form = style.durations or durations.short_form_of("", texts)
+        seconds = np.where(gaps, np.nan, durations.parse_durations(column.texts, short_form))
+        if not np.isnan(seconds).all():
+            values, style = np.where(np.isnan(seconds), values, seconds), replace(style, durations=short_form)
+            parsed, marks = replace(parsed, unit=""), []
+    if insist and np.isnan(values).all():
         values = np.array([categories.TRUTHS.get(text.lower(), np.nan) for text in texts.to_pylist()], float)
+        if not np.isnan(values).all():
+            remarks.append(Remark("words for yes and no were read as 1 and 0."))
     read = ~np.isnan(values)
     strays = ~read & ~gaps
-    if not insist and (numbers.are_codes(texts) or not _mostly_values(column, read, strays)):
+    if not insist and (codes.lose_digits(texts) or not _mostly_values(column, read, strays)):
         return None
     shown = parsed.decimal if parsed.clear or parsed.two_way else style.decimal
     result = _number_column(values[column.codes], replace(style, decimal=shown))
-    result.remarks += _stray_remarks(column, strays, "a number", "kinds" * (not insist))
-    if truths and read.any():
-        result.remarks.append(Remark("words for yes and no were read as 1 and 0."))
-    if parsed.unit:
+    result.remarks += _stray_remarks(column, strays, "a number", "" if insist else "kinds") + remarks
+    if (parsed.percent & read).any():
+        fractions = percentages.as_fractions(result.values, parsed.percent[column.codes])
+        result.values, result.percent = numbers.tightened(fractions), True
+        result.remarks.append(FRACTIONS)
+    elif parsed.unit:
         result.remarks.append(Remark(f"the numbers were read without their {quoted(parsed.unit)}."))
+    if marks:
+        result.remarks.append(Remark(f"the numbers were read without the flags {listed(sorted(marks))}."))
     if parsed.two_way and not (parsed.clear or style.decimal) and (style.european or "," in parsed.two_way):
-        mark = "," if "," in parsed.two_way else "."
-        taken, other = (f"1{mark}234 as {number}" for number in ("a decimal number", "1234"))
-        if mark != parsed.decimal:
-            taken, other = other, taken
-        switch = "," if parsed.decimal == "." else "."
+        taken, other = numbers.both_readings(parsed.two_way, parsed.decimal)
         text = f"the numbers are ambiguous; mllab read values like {taken}."
-        result.remarks.append(Remark(text, f"Read {other}", "decimal", switch))
+        result.remarks.append(Remark(text, f"Read {other}", "decimal", "," if parsed.decimal == "." else "."))
     return result
 
 
-def _likelier_decimal(texts: pa.Array, european: bool) -> str:
-    if not european:
-        return "."
-    # Whatever writes 950 without decimals would not pad 1.2 to 1.200, so that mark groups thousands.
-    for mark, other in (".,", ",."):
-        if matches(texts, rf"\d[{mark}]\d{{3}}").any():
-            grouped = matches(texts, rf"[{mark}]\d\d0\b").any() and matches(texts, r"^\d{1,3}$").any()
-            return other if grouped else mark
-    return "."
+def _durations(name: str, column: Distinct, style: Style) -> Column | None:
+    gaps, words = _gaps(column, style), words_of(name)
+    texts = column.texts.filter(~gaps)
+    short_form = durations.short_form_of(words, texts)
+    values = np.where(gaps, np.nan, durations.parse_durations(column.texts, short_form))
+    read = ~np.isnan(values)
+    strays = ~read & ~gaps
+    if not _mostly_values(column, read, strays):
+        return None
+    # 3 days and 5 hours may be a survey's options, and 5M and 3S sizes.
+    spelled = not matches(texts, r":|(?i)^PT|\d\D+\d.*\D$").any()
+    few = len(texts) <= durations.MOST_TIMES_OF_DAY and not durations.DURATION_NAME.search(words)
+    recurring = len(texts) < 10 or len(texts) <= 0.95 * column.counts[~gaps].sum()
+    if recurring and ((spelled and few) or durations.may_be_times_of_day(words, texts)):
+        return None
+    result = _number_column(values[column.codes], replace(style, durations=short_form))
+    example = int(read.argmax())
+    text = f"times were read as seconds: {quoted(column.texts[example].as_py())} is {values[example]:,.10g}."
+    result.remarks += [Remark(text, "Keep them as labels", "kinds", "category")]
+    result.remarks += _stray_remarks(column, strays, "a duration", "")
+    return result
 
 
-def _dates(column: Distinct, style: Style, insist: bool) -> Column | None:
+def _dates(column: Distinct, style: Style, insist: bool, name: str) -> Column | None:
     gaps = _gaps(column, style)
     if not insist and matches(column.texts, r"^\d+$").mean() > 0.5:
         return None
-    parsed = dates.parse_dates(column.texts, style.date_order, style.european)
+    parsed = dates.parse_dates(column.texts, style.date_order, style.european, style.last_year)
+    if parsed.short_years.any() and style.last_year is None:
+        style = replace(style, last_year=dates.last_year(parsed, words_of(name)))
+        if style.last_year != dates.USUAL_LAST_YEAR:
+            parsed = dates.parse_dates(column.texts, style.date_order, style.european, style.last_year)
     values = parsed.values
     if insist and np.isnat(values).all():
         values = dates.from_numbers(numbers.parse_numbers(column.texts, ".").values)
@@ -170,7 +214,10 @@ def _dates(column: Distinct, style: Style, insist: bool) -> Column | None:
     strays = ~read & ~gaps
     if not insist and not _mostly_values(column, read, strays):
         return None
-    remarks = _stray_remarks(column, strays, "a date", "kinds" * (not insist))
+    remarks = _stray_remarks(column, strays, "a date", "" if insist else "kinds")
+    if parsed.short_years.any() and style.last_year not in (None, dates.USUAL_LAST_YEAR):
+        years = parsed.years()
+        remarks.append(Remark(f"two-digit years were read as {years.min()} to {years.max()}."))
     if parsed.two_way and not style.date_order:
         other = "mdy" if parsed.order == "dmy" else "dmy"
         text = f"dates like {parsed.two_way} are ambiguous; they were read {DATE_ORDERS[parsed.order]}."

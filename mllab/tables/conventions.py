@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import pyarrow as pa
 
+from mllab.tables import codes
 from mllab.tables.cells import Grid, matches, spread, trimmed
 from mllab.tables.columns import Column, Style
 from mllab.tables.options import Options
@@ -24,14 +25,25 @@ CLEAR_ORDER = {
 
 def file_style(grid: Grid, options: Options) -> Style:
     texts = [cells for cells in spread(grid.columns, SAMPLED_COLUMNS) if not isinstance(cells, pd.Series)]
-    ends = [end for cells in texts for end in (cells[:SAMPLED_ROWS], cells[-SAMPLED_ROWS:])]
-    sample = trimmed(pa.chunked_array([chunk for end in ends for chunk in end.chunks], pa.string()))
-    decimal = _only(sample, CLEAR_DECIMAL)
-    if grid.detected["format"] == "workbook":
-        decimal = "."  # its numbers were written out with a point
+    ends = [
+        pa.chunked_array(cells[:SAMPLED_ROWS].chunks + cells[-SAMPLED_ROWS:].chunks, pa.string())
+        for cells in texts
+    ]
+    decimal = grid.decimal or clear_decimal(ends)
     european = grid.detected.get("separator") == "semicolon" or decimal == ","
-    order = options.date_order or _only(sample, CLEAR_ORDER)
+    order = options.date_order or _only(_joined(ends), CLEAR_ORDER)
     return Style(options.decimal or decimal, order, european, exact_labels=bool(options.exact_labels))
+
+
+def clear_decimal(columns: list[pa.ChunkedArray]) -> str | None:
+    """The decimal mark, if these cells show one and not the other. Answers such as 1,3 have no say."""
+    if matches(_joined(columns), CLEAR_DECIMAL[","]).any():
+        columns = [cells for cells in columns if not codes.are_choices(codes.spellings(cells))]
+    return _only(_joined(columns), CLEAR_DECIMAL)
+
+
+def _joined(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+    return trimmed(pa.chunked_array([chunk for cells in columns for chunk in cells.chunks], pa.string()))
 
 
 def settle_na(grid: Grid, columns: dict[str, Column]) -> None:
@@ -59,8 +71,8 @@ def _is_true_or_false(column: Column) -> bool:
 def _has_doubtful_na(column: Column) -> bool:
     if column.kind != "category" or column.style.exact_labels or "NA" not in column.values.categories:
         return False
-    codes = [level for level in map(str, column.values.categories) if len(level) == 2 and level.isupper()]
-    return set(codes) <= {"NA", "NO"} and (column.values == "NA").mean() < 0.25
+    pairs = [level for level in map(str, column.values.categories) if len(level) == 2 and level.isupper()]
+    return set(pairs) <= {"NA", "NO"} and (column.values == "NA").mean() < 0.25
 
 
 def _only(sample: pa.ChunkedArray, patterns: dict[str, str]) -> str | None:

@@ -1,5 +1,7 @@
 """Dates as people write them, in one order per column."""
 
+import datetime
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,6 +42,12 @@ PARTS = (
     r" ?(?P<half>[ap]m)? ?(?:Z|UTC|GMT)? ?"
     r"(?:(?P<zone_sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?$"
 )
+USUAL_LAST_YEAR = 2049  # of two-digit years, as in Excel
+BIRTH = re.compile(
+    r"birth|(^| )(dob|born|bday)( |$)|geb(urt|oren)|naissance|nacimiento|nascita|出生|生日|生年"
+)
+FORWARD = re.compile(r"(^| )(due|end|until)( |$)|expir|maturi|forecast|deadline|fällig|到期")
+LONGEST_LIFE = 110
 NAT = np.datetime64("NaT", "us")
 
 
@@ -50,9 +58,16 @@ class Dates:
     clear: bool  # whether the column showed its order
     two_way: str  # a value that the other order would read differently
     zoned: bool
+    short_years: np.ndarray  # which dates were written with two digits for the year
+
+    def years(self) -> np.ndarray:
+        """The different years that were written with two digits."""
+        return np.unique(self.values[self.short_years].astype("datetime64[Y]").astype(np.int64)) + 1970
 
 
-def parse_dates(texts: pa.Array, preferred: str | None = None, european: bool = False) -> Dates:
+def parse_dates(
+    texts: pa.Array, preferred: str | None = None, european: bool = False, last: int | None = None
+) -> Dates:
     """Read trimmed texts. The preferred order counts only if the texts do not show theirs."""
     parts = pc.extract_regex(texts, PARTS)
     if parts.null_count > among(texts, [""]).sum():
@@ -66,8 +81,14 @@ def parse_dates(texts: pa.Array, preferred: str | None = None, european: bool = 
     version = dotted & unpadded & (c_size < 4)  # 1.2.10
     possible = year_first | ((c_size > 1) & ~version)
 
-    ymd, dmy = _days(a, b, c), _days(c, b, a)
-    readings = {"dmy": dmy, "mdy": np.where(named, dmy, _days(c, a, b)), "ymd": np.where(named, dmy, ymd)}
+    last = last or USUAL_LAST_YEAR
+    a_year, c_year = (np.where(year < 100, last - (last - year) % 100, year) for year in (a, c))
+    ymd, dmy = _days(a_year, b, c), _days(c_year, b, a)
+    readings = {
+        "dmy": dmy,
+        "mdy": np.where(named, dmy, _days(c_year, a, b)),
+        "ymd": np.where(named, dmy, ymd),
+    }
     readings = {o: np.where(possible, np.where(year_first, ymd, d), NAT) for o, d in readings.items()}
     read = {order: int((~np.isnat(days)).sum()) for order, days in readings.items()}
     # American spreadsheets write 1/2/2020; most others pad the day and put it first.
@@ -79,7 +100,25 @@ def parse_dates(texts: pa.Array, preferred: str | None = None, european: bool = 
     differ = np.flatnonzero((readings[order] != readings[other]) & ~np.isnat(readings[order]))
     two_way = texts[differ[0]].as_py() if len(differ) and not clear else ""
     zoned = bool(matches(part["zone_hour"], "[1-9]").any())
-    return Dates(readings[order] + _time_of_day(part), order, clear, two_way, zoned)
+    values = readings[order] + _time_of_day(part)
+    return Dates(values, order, clear, two_way, zoned, (a_size < 4) & (c_size < 4) & ~np.isnat(values))
+
+
+def last_year(usual: Dates, words: str) -> int:
+    """Where a column's century ends. Nobody is born in the future, and 49 is not 99 years after 50."""
+    now, years, births = datetime.date.today().year, usual.years(), BIRTH.search(words)
+    ahead = years[years > now]
+    if not len(ahead):
+        return now if births else USUAL_LAST_YEAR
+    runs_on = years[0] + 100 - ahead[-1] <= 10  # the years on both sides of 2049 are within a decade
+    if not (births or runs_on):
+        return USUAL_LAST_YEAR
+    if FORWARD.search(words) and not births:
+        return now + 50
+    # The years just before the first in the future may belong with it, so cut at the widest gap.
+    earliest = now + 100 - LONGEST_LIFE
+    near = [earliest, *years[(years > earliest) & (years <= ahead[0])]]
+    return min(now, int(near[np.diff(near).argmax() + 1]) - 1)
 
 
 def from_numbers(values: np.ndarray) -> np.ndarray:
@@ -112,7 +151,6 @@ def _numbers(texts: pa.Array) -> np.ndarray:
 
 
 def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
-    year = np.where(year < 100, year + np.where(year < 50, 2000, 1900), year)
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1)
     real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)

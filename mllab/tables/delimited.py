@@ -1,6 +1,5 @@
 """Delimited text: its encoding, its separator and its records."""
 
-import codecs
 import csv
 import io
 import re
@@ -9,33 +8,27 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-import chardet
 import pyarrow as pa
 import pyarrow.csv
 
-from mllab.core.errors import InputError
-from mllab.core.wording import quoted
 from mllab.tables import limits
 from mllab.tables.cells import Grid
+from mllab.tables.encodings import as_utf8, encoding_remarks
 from mllab.tables.layout import HEAD_ROWS, Layout, Record, find_layout, shape_of
 from mllab.tables.options import SEPARATORS, Options
 from mllab.tables.records import collect
 from mllab.tables.remarks import Remark, on_lines
 
-# Each further candidate makes chardet misread more files in these; others are given by name.
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "cp932"]
 ONE_COLUMN = SEPARATORS["none"]
 CANDIDATES = "\t;|,， "  # a tie goes to the one that is least likely inside a value
-SAMPLED_BYTES = 200_000
-BETWEEN_WORDS = re.compile(rb"[,;\t\r\n][-0-9.,;\t\r\n ]*")
 SNIFFED_CHARACTERS = 100_000
 CODE_FENCE = re.compile(r"```\w*")
 
 csv.field_size_limit(limits.MAX_BYTES)
 
 
-def read_delimited(data: bytes, options: Options, keep_rows: bool) -> Grid:
-    data, encoding = _as_utf8(data, options.encoding)
+def read_delimited(file: bytes, options: Options, keep_rows: bool) -> Grid:
+    data, encoding = as_utf8(file, options.encoding)
     declared = re.match(rb'"?sep=([^\r\n])"?[,;\t]*(\r\n?|\n)', data, re.IGNORECASE)
     start = (options.skip_rows or 0) + bool(declared)
     separator = SEPARATORS.get(options.separator or "", options.separator)
@@ -49,7 +42,7 @@ def read_delimited(data: bytes, options: Options, keep_rows: bool) -> Grid:
 
     head = list(islice(_records(data, separator, start, []), HEAD_ROWS))
     layout = find_layout(head, options, keep_rows)
-    limits.check_shape(0, layout.width)
+    limits.check_shape(_most_rows(data, separator, layout.width), layout.width, len(data))
     grid = _read_regular(data, separator, layout)
     if grid is None:
         stray_quotes: list[int] = []
@@ -57,33 +50,20 @@ def read_delimited(data: bytes, options: Options, keep_rows: bool) -> Grid:
         if stray_quotes:
             text = f"A quote mark is not closed on {on_lines(stray_quotes)}; it was read as text."
             grid.remarks.append(Remark(text))
-    if not options.encoding and not encoding.startswith("utf"):
-        grid.remarks.insert(0, Remark(f"Read the text as {encoding}; set the encoding if it looks wrong."))
+    grid.remarks[:0] = encoding_remarks(file, encoding)
+    grid.detected["skip_rows"] -= bool(declared)
     names = {character: name for name, character in SEPARATORS.items()}
     grid.detected |= {"encoding": encoding, "separator": names.get(separator, separator)}
     return grid
 
 
-def _as_utf8(data: bytes, given: str | None) -> tuple[bytes, str]:
-    encoding = (
-        given or chardet.detect(_words(data), include_encodings=ENCODINGS, compat_names=False)["encoding"]
-    )
-    if encoding is None:
-        raise InputError("The file is binary data, not a table. Choose a CSV, Excel or Parquet file.")
-    if not given and encoding in ("ascii", "utf-8"):
-        return data, "utf-8"
-    try:
-        return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
-    except LookupError as error:
-        raise InputError(f"The encoding {quoted(encoding)} is unknown. Try utf-8, cp1252 or gbk.") from error
-
-
-def _words(data: bytes) -> bytes:
-    """The distinct words near the first that is not ASCII. Numbers and repeated labels would drown them."""
-    starts = range(0, len(data), SAMPLED_BYTES)
-    start = next((start for start in starts if not data[start : start + SAMPLED_BYTES].isascii()), 0)
-    sample = data[start : data.find(b"\n", start + SAMPLED_BYTES) + 1 or None]
-    return b" ".join(dict.fromkeys(BETWEEN_WORDS.split(sample))).strip() or sample
+def _most_rows(data: bytes, separator: str, width: int) -> int:
+    """About how many full rows there are. Counting takes time, so 0 where even the most would fit."""
+    most = len(data) // width
+    if most <= limits.MAX_ROWS and limits.memory_to_read(len(data), len(data)) <= limits.allowance():
+        return 0
+    lines = (data.count(b"\n") or data.count(b"\r")) - HEAD_ROWS
+    return lines if width == 1 else min(lines, data.count(separator.encode()) // (width - 1))
 
 
 def _lines(data: bytes, start: int) -> Iterator[str]:
@@ -107,6 +87,8 @@ def _records(data: bytes, separator: str, start: int, stray_quotes: list[int]) -
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+                if len(taken) > 1 and _are_rows(taken, separator, len(cells)):
+                    raise csv.Error("a quote mark ran on over other rows")
                 if len(cells) > 1 or (cells and not CODE_FENCE.fullmatch(cells[0])):
                     yield number, cells
                 elif separator == ONE_COLUMN:  # there, a blank line is a missing cell
@@ -124,6 +106,20 @@ def _records(data: bytes, separator: str, start: int, stray_quotes: list[int]) -
                 dialect = {"quoting": csv.QUOTE_NONE}
             yield number, next(csv.reader([line], delimiter=separator, skipinitialspace=True, **dialect), [])
             number += 1
+
+
+def _are_rows(lines: list[str], separator: str, least: int) -> bool:
+    """Whether lines that quote marks join into one record of `least` cells are each a row by themselves."""
+    rows = [line.rstrip("\r\n").split(separator) for line in lines if line.strip()]
+    width = len(rows[0])
+    alike = [row for row in rows if len(row) == width]
+    if width < max(least, 2) or len(alike) < max(2, 0.8 * len(rows)):
+        return False
+    shapes = [{shape_of(row[i].strip('"')) for row in alike} - {"gap"} for i in range(width)]
+    if any(shape in ({"number"}, {"date"}) for shape in shapes):
+        return sum(len(shape) > 1 for shape in shapes) * 2 < width
+    # An address of a few lines can have a comma or space in each.
+    return len(alike) > 3 or separator not in ", ，"
 
 
 def _find_separator(data: bytes, start: int) -> str:
@@ -174,8 +170,6 @@ def _read_regular(data: bytes, separator: str, layout: Layout) -> Grid | None:
         return None
     if has_quotes and (data.count(b'"', offset) % 2 or f'{separator} "'.encode() in data):
         return None
-    if (len(data) - offset) // layout.width > limits.MAX_ROWS:
-        limits.check_shape(data.count(b"\n", offset) if not has_quotes else 0, layout.width)
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data)[offset:],
@@ -191,5 +185,5 @@ def _read_regular(data: bytes, separator: str, layout: Layout) -> Grid | None:
         return None
     if has_quotes and table.num_rows != data.count(b"\n", offset) + (not data.endswith(b"\n")):
         return None
-    limits.check_shape(*table.shape)
-    return Grid(layout.names, table.columns, list(layout.remarks), {"header": layout.has_header})
+    limits.check_shape(table.num_rows, layout.width, len(data))
+    return Grid(layout.names, table.columns, list(layout.remarks), layout.detected, kinds=layout.kinds)

@@ -7,8 +7,8 @@ from mllab.core.wording import listed, quoted
 from mllab.tables import sources, trimming
 from mllab.tables.cells import Grid
 from mllab.tables.delimited import read_delimited
-from mllab.tables.frames import read_parquet
 from mllab.tables.options import Options
+from mllab.tables.typed_files import read_typed
 from mllab.tables.workbook import read_workbook
 
 
@@ -19,17 +19,18 @@ def read_file(data: bytes, options: Options, keep_rows: bool = False) -> Grid:
     form = sources.format_of(data)
     if members and form != "workbook" and inner.sheet is not None:
         raise InputError(f"The archive has no {quoted(inner.sheet)}. Choose from {listed(members)}.")
-    if form == "parquet":
-        grid = read_parquet(data)
-    else:
-        try:
+    if form in ("text", "arff", "json"):
+        data = data.rstrip(b"\x1a")  # Ctrl-Z, with which DOS ended a text
+    try:
+        if form in ("text", "workbook"):
             grid = (read_workbook if form == "workbook" else read_delimited)(data, inner, keep_rows)
-        except UnicodeError as error:
-            raise InputError(
-                "The text does not fit its encoding. Choose one, such as cp1252 or gbk."
-            ) from error
-        trimming.trim(grid, keep_rows)
+        else:
+            grid = read_typed(data, form, inner)
+    except UnicodeError as error:
+        raise InputError("The text does not fit its encoding. Choose one, such as cp1252 or gbk.") from error
     grid.detected["format"] = form
+    if form in ("text", "workbook"):
+        trimming.trim(grid, keep_rows)
     if member and len(members) > 1:
         grid.detected = {"sheet": member, "sheets": members} | grid.detected
         grid.remarks[:0] = sources.other_parts("file", members, member) if options.sheet is None else []

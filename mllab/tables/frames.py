@@ -1,14 +1,12 @@
 """DataFrames and Parquet files, whose columns may be typed already."""
 
 import hashlib
-import io
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from mllab.core.errors import InputError
-from mllab.tables import limits
 from mllab.tables.cells import Cells, Grid, text_cells
 
 NUMERIC_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal"}
@@ -16,25 +14,10 @@ NUMERIC_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal"}
 
 def read_frame(frame: pd.DataFrame) -> Grid:
     if frame.shape[0] == 0 or frame.shape[1] == 0:
-        raise InputError("The table is empty. Pass one with at least one row and one column.")
+        raise InputError("The table is empty. Give one with at least one row and one column.")
     names = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in frame]
     columns = [_plain(series) for _, series in frame.items()]
     return Grid(names, columns, detected={"format": "dataframe"}, index=frame.index)
-
-
-def read_parquet(data: bytes) -> Grid:
-    import pyarrow.parquet  # slow to import, and seldom needed
-
-    try:
-        file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
-        about = file.metadata
-        limits.check_shape(about.num_rows, about.num_columns)
-        limits.check_bytes(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
-        frame = file.read().to_pandas()
-    except (pa.ArrowException, OSError) as error:
-        raise InputError("The Parquet file is damaged. Save or download it again.") from error
-    keep_index = any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex)
-    return read_frame(frame.reset_index(drop=not keep_index, allow_duplicates=True))
 
 
 def content_digest(grid: Grid) -> bytes:

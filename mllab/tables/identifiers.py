@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from mllab.core.table import Kind
+from mllab.core.wording import words_of
 
 ID_NAME = re.compile(
     r"(^|[^a-z])(id|uuid|guid|uid|identifier|identifiant|rownames?|kennung)$|^id |^unnamed 0|"
@@ -18,18 +19,14 @@ COUNTER_NAME = re.compile(
 MEASURE_NAME = re.compile(
     r"(^| )(x|y|t|time|timestamp|year|month|week|day|hour|minute|second|period|step|epoch|age|level|rank|"
     r"dose|size|price|salary|income|amount|cost|value|score|count|total|target|experience|temp|area|"
+    r"wavelength|wavenumber|lambda|nm|wellenlänge|frequency|freq|hz|khz|mhz|mass|mz|energy|kev|angle|theta|"
+    r"degree|deg|depth|length|altitude|elevation|position|pressure|voltage|speed|rpm|cycle|lag|km|cm|mm|ms|"
     r"temperature|revenue|sales|population|weight|height|distance|jahr|tag|preis|année|prix|año)s?( |$)|"
-    r"[年月日天周价额量龄数]"
+    r"[年月日天周价额量龄数长度率]"
 )
 TEXT_NAME = re.compile(r"text|comment|review|description|message|feedback|remark|评论|评价|内容|描述|备注")
 DATE_NAME = re.compile(r"(^| )(date|datum|fecha|day|dt)( |$)|date$|datum$|日期|日付")
 WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f]{1,2}|(?<![\w-])[^\W\d_]+(?![\w@-])")
-
-
-def words_of(name: str) -> str:
-    """Both customerID and customer_id give: customer id."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return " ".join(re.findall(r"[^\W_]+°?", spaced)).lower()
 
 
 def integer_kind(words: str, values: np.ndarray, first: bool, unnamed: bool) -> Kind:
@@ -56,7 +53,9 @@ def integer_kind(words: str, values: np.ndarray, first: bool, unnamed: bool) -> 
     if COUNTER_NAME.search(words):
         rising = rows >= 20 and bool((np.diff(values) > 0).all()) and unrounded
         return "id" if dense or rising or (long_codes and unrounded) else "number"
-    if dense and (rows >= 15 if first else counts_rows and rows >= 50 and low <= 1):
+    # Counters start at 0, 1 or 1001, or are long. A scale such as 300, 301, ... starts anywhere.
+    counts_from_start = low <= 2 or (low >= 1000 and low % 1000 <= 1) or low == 101 or long_codes
+    if dense and counts_from_start and (rows >= 15 if first else counts_rows and rows >= 50 and low <= 1):
         return "id"
     return "id" if long_codes and low >= 1e8 and rows >= 20 and unrounded else "number"
 

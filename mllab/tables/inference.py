@@ -9,8 +9,9 @@ import pandas as pd
 import pyarrow as pa
 
 from mllab.core.errors import InputError
-from mllab.core.wording import listed, quoted
-from mllab.tables import conventions, dates, identifiers, numbers
+from mllab.core.table import Kind
+from mllab.core.wording import listed, quoted, words_of
+from mllab.tables import codes, conventions, dates, identifiers, numbers
 from mllab.tables.cells import Grid
 from mllab.tables.columns import Column, infer, read_as
 from mllab.tables.options import Options
@@ -19,6 +20,7 @@ from mllab.tables.trimming import name_columns
 
 ROWS_WORTH_THREADS = 50_000
 COUNTER = Remark("the numbers look like ids, not measurements.", "Use them as numbers", "kinds", "number")
+CODES = Remark("the numbers were read as codes, going by the name.", "Use them as numbers", "kinds", "number")
 DAY_COUNT = Remark("the numbers were read as dates.", "Keep them as numbers", "kinds", "number")
 
 
@@ -32,7 +34,9 @@ def type_columns(grid: Grid, options: Options) -> dict[str, Column]:
     def type_column(position: int) -> Column:
         name, cells = grid.names[position], grid.columns[position]
         style = replace(usual, missing=tuple(options.stand_ins(name)))
-        column = read_as(kinds[name], cells, style) if name in kinds else infer(name, cells, style)
+        if name not in kinds and name in grid.kinds:
+            return read_as(grid.kinds[name], cells, style, name)
+        column = read_as(kinds[name], cells, style, name) if name in kinds else infer(name, cells, style)
         if name in kinds and column.remarks and pd.isna(column.values).all():
             raise InputError(f"No cell of {quoted(name)} reads as a {kinds[name]}. Choose another kind.")
         if name not in kinds and position == 0 and is_index and _can_be_index(column):
@@ -79,7 +83,7 @@ def _can_be_index(column: Column) -> bool:
 def _unmasked(column: Column, grid: Grid, position: int) -> Column:
     """A column of numbers as the dates, ids or codes that it really holds, if it does."""
     name, values = grid.names[position], column.values
-    words = identifiers.words_of(name)
+    words = words_of(name)
     named_id, named_date = identifiers.ID_NAME.search(words), identifiers.DATE_NAME.search(words)
     if (named_id or named_date) and not np.isnan(values).all():
         values = numbers.tightened(values[~np.isnan(values)])
@@ -89,9 +93,13 @@ def _unmasked(column: Column, grid: Grid, position: int) -> Column:
             return Column(
                 "date", dates.from_numbers(column.values), column.style, [*column.remarks, DAY_COUNT]
             )
-    if values.dtype.kind != "i":
-        return column
-    kind = identifiers.integer_kind(words, values, position == 0, not grid.has_header or name.isdecimal())
+    kind: Kind = "number"
+    if values.dtype.kind == "i" and not column.style.durations:
+        kind = identifiers.integer_kind(words, values, position == 0, not grid.has_header or name.isdecimal())
+    if kind == "number" and codes.CODE_NAME.search(words) and 2 < pd.Series(values).nunique() < len(values):
+        labels = read_as("category", grid.columns[position], column.style)
+        labels.remarks.append(CODES)
+        return labels
     if kind == "id" and column.values.dtype.kind == "i":
         return Column(kind, values, column.style, [] if named_id else [COUNTER])
     return column if kind == "number" else read_as(kind, grid.columns[position], column.style)

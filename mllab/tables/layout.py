@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise, zip_longest
+from typing import Any
 
 from mllab.core.errors import InputError
+from mllab.core.table import Kind
 from mllab.core.wording import counted, quoted
 from mllab.tables.cells import GAPS, PADDING
+from mllab.tables.headers import known_header
 from mllab.tables.options import Options
 from mllab.tables.remarks import Remark, excerpt
 
@@ -16,6 +19,7 @@ Record = tuple[int, list[str]]  # line number, cells
 
 HEAD_ROWS = 120
 PROFILED_COLUMNS = 200
+MOST_UNIT_ROWS = 2  # descriptions, and units
 COMMENT_MARKS = ("#", "%", "@")
 NUMBER = re.compile(
     r"[-+−(]?[$€£¥￥]? ?-?(\d+([.,'\s]\d{3})*([.,]\d*)?|[.,]\d+|inf)(e[-+]?\d+)?\s?[%€$元)-]?", re.IGNORECASE
@@ -27,8 +31,14 @@ DATE = re.compile(r"\d{1,4}[-/.年 ](\d\d?|[A-Za-z]{3})[-/.月 ]\d{1,4}日?([T ]
 class Layout:
     names: list[str]
     has_header: bool
+    top_line: int  # of the header, or of the first row if there is none
     first_line: int
     remarks: list[Remark]
+    kinds: dict[str, Kind] = field(default_factory=dict)
+
+    @property
+    def detected(self) -> dict[str, Any]:
+        return {"header": self.has_header, "skip_rows": self.top_line - 1}
 
     @property
     def width(self) -> int:
@@ -49,8 +59,11 @@ def find_layout(head: list[Record], options: Options, keep_rows: bool) -> Layout
     if not records:
         raise InputError("The file is empty. Choose a file with a header and rows of data.")
     lines, rows = [line for line, _ in records], [cells for _, cells in records]
-    width = Counter(len(row) for row in reversed(rows[-max(3, len(rows) // 2) :])).most_common(1)[0][0]
-    valued = _value_columns(rows[len(rows) // 2 :])
+    if options.skip_rows is None and options.header is not False and (known := _known_layout(lines, rows)):
+        return known
+    lower = _without_legend(rows)
+    width = Counter(len(row) for row in reversed(lower[-max(3, len(lower) // 2) :])).most_common(1)[0][0]
+    valued = value_columns(lower[len(lower) // 2 :])
     top = 0 if options.skip_rows is not None else _first_table_row(lines, rows, valued, width)
     has_header = _is_header(rows[top], rows[top + 1 :], valued) if options.header is None else options.header
 
@@ -62,7 +75,7 @@ def find_layout(head: list[Record], options: Options, keep_rows: bool) -> Layout
         if options.header is None:
             text = "The first row looks like data, so the columns are named column_1, column_2 and so on."
             remarks.append(Remark(text, "Use the first row as names", "header", True))
-        return Layout([""] * max(width, len(rows[top])), False, lines[top], remarks)
+        return Layout([""] * max(width, len(rows[top])), False, lines[top], lines[top], remarks)
 
     names, body = rows[top], top + 1
     if body == len(rows):
@@ -71,8 +84,10 @@ def find_layout(head: list[Record], options: Options, keep_rows: bool) -> Layout
         names = [names[0][2:], *names[1:]]
     elif names[0] == "#" and len(names) == width + 1:
         names = names[1:]
-    may_skip = options.skip_rows is None and body + 1 < len(rows) and not keep_rows
-    if may_skip and _is_units(rows[body], valued):
+    may_skip = options.skip_rows is None and not keep_rows
+    while (
+        may_skip and body + 1 < len(rows) and body <= top + MOST_UNIT_ROWS and _is_units(rows[body], valued)
+    ):
         text = f"Skipped line {lines[body]}, which holds units or labels: {quoted(excerpt(*rows[body]))}."
         remarks.append(Remark(text, "Read it as data", "skip_rows", lines[top] - 1))
         body += 1
@@ -81,10 +96,27 @@ def find_layout(head: list[Record], options: Options, keep_rows: bool) -> Layout
         remarks.append(Remark("The header is one name short, so the first column was read as row names."))
     elif len(rows) - body < 3 and any(len(row) == len(names) for row in rows[body:]):
         width = len(names)
-    return Layout(names + [""] * (width - len(names)), True, lines[body], remarks)
+    return Layout(names + [""] * (width - len(names)), True, lines[top], lines[body], remarks)
 
 
-def _value_columns(rows: list[list[str]]) -> dict[int, str]:
+def _known_layout(lines: list[int], rows: list[list[str]]) -> Layout | None:
+    header = known_header(rows)
+    if header is None or header.extra_rows + 1 >= len(rows):
+        return None
+    remarks = []
+    if header.extra_rows:
+        text = f"Skipped {counted(header.extra_rows, 'more header row')}, as {header.program} writes them."
+        remarks.append(Remark(text, "Read them as data", "skip_rows", lines[0] - 1))
+    return Layout(header.names, True, lines[0], lines[header.extra_rows + 1], remarks, header.kinds)
+
+
+def _without_legend(rows: list[list[str]]) -> list[list[str]]:
+    """The rows down to the last that holds a value, since notes may outnumber a short table's rows."""
+    valued = [i for i, row in enumerate(rows) if any(shape_of(c) in ("number", "date") for c in row[1:20])]
+    return rows[: valued[-1] + 1] if len(valued) > 2 else rows
+
+
+def value_columns(rows: list[list[str]]) -> dict[int, str]:
     """The positions that mostly hold numbers or dates, and which of the two."""
     valued = {}
     for position, column in enumerate(zip_longest(*(row[:PROFILED_COLUMNS] for row in rows), fillvalue="")):
@@ -127,6 +159,12 @@ def _first_table_row(lines: list[int], rows: list[list[str]], valued: dict[int, 
             top = i
         elif filled[i] >= usual > 2:
             break
+    # Under two or more full rows of export details, the names stand right above the values.
+    last = top
+    while last + 2 < len(rows) and _is_units(rows[last + 1], valued):
+        last += 1
+    if last > top + 1 and _are_names(rows[last]):
+        top = last
     if top and len(rows[top - 1]) == width and not _is_header(rows[top], rows[top + 1 :], valued):
         # What looked like a title is a header with blank names, or a row with missing cells.
         return top - (lines[top - 1] + 1 == lines[top])
@@ -171,6 +209,12 @@ def _is_numbered(row: list[str], below: list[list[str]]) -> bool:
     if numbers == list(range(len(numbers))):
         return len(numbers) > 3 or not all(cell.isdecimal() for other in below for cell in other)
     return len(numbers) > 7 and not any(run(other) for other in below[:3])
+
+
+def _are_names(row: list[str]) -> bool:
+    """Whether a row is different words throughout, and no units, which are short or hold signs."""
+    words = sum(bool(re.match(r"[^\W\d_]([\w ]{2}|(?<=[^\0-\u2fff]).)[^/]*$", cell)) for cell in row)
+    return all(row) and len(set(row)) == len(row) and words * 3 >= len(row) * 2
 
 
 def _is_bracketed(row: list[str]) -> bool:

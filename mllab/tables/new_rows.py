@@ -11,9 +11,9 @@ import pandas as pd
 from mllab.core.errors import InputError
 from mllab.core.table import Table
 from mllab.core.wording import listed, quoted
-from mllab.tables import categories, conventions, sources
+from mllab.tables import categories, conventions, dates, percentages, sources
 from mllab.tables.cells import Cells, Distinct, Grid
-from mllab.tables.columns import Column, Style, blank_words, read_as
+from mllab.tables.columns import FRACTIONS, Column, Style, blank_words, read_as
 from mllab.tables.formats import read_file
 from mllab.tables.frames import as_text, content_digest, read_frame
 from mllab.tables.options import Options
@@ -28,7 +28,7 @@ ERASED_BY_PANDAS = {"NA", "None"}
 def describe(column: Column, grid: Grid) -> dict[str, Any]:
     """All that `read_like` needs to know of a training column, as plain data."""
     style = column.style
-    about = {
+    about: dict[str, Any] = {
         "kind": column.kind,
         "decimal": style.decimal,
         "date_order": style.date_order,
@@ -36,12 +36,25 @@ def describe(column: Column, grid: Grid) -> dict[str, Any]:
         "exact_labels": style.exact_labels,
         "named": grid.has_header,
     }
+    about |= {key: value for key in ("durations", "last_year") if (value := getattr(style, key))}
+    if column.kind == "number":
+        about["percent"] = column.percent
+        if not np.isnan(low := np.fmin.reduce(column.values)):
+            about["range"] = [float(low), float(np.fmax.reduce(column.values))]
     if column.kind == "category":
         about["levels"] = levels = column.values.categories.tolist()
         for level in ERASED_BY_PANDAS.intersection(levels) if grid.index is None else ():
             if (column.values == level).sum() > column.values.isna().sum():
                 about["erased_level"] = level
     return about
+
+
+def with_ranges(schema: Schema, ranges: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
+    """A schema with its numbers' training ranges, which those of release 0.1 lack."""
+    numbers = {name for name in ranges if schema[name].get("kind") == "number"}
+    return {
+        name: {"range": ranges[name], **about} if name in numbers else about for name, about in schema.items()
+    }
 
 
 def read_like(source: Any, schema: Schema, columns: Sequence[str], **options: Any) -> Table:
@@ -109,6 +122,10 @@ def _as_series(cells: Cells) -> pd.Series:
 def _read_file(data: bytes, options: Options, schema: Schema) -> Grid:
     """A few rows say little about their header, so the trained names decide whether there is one."""
     named = all(about.get("named", True) for about in schema.values())
+    # Told the trained kinds, a file with labelled codes gives each column in the form that training had.
+    options = replace(
+        options, kinds={name: about["kind"] for name, about in schema.items() if "kind" in about}
+    )
     if options.header is not None:
         return read_file(data, options, keep_rows=True)
     try:
@@ -164,7 +181,15 @@ def _read_column(cells: Cells, trained: Mapping[str, Any], seen: Style) -> Colum
         european=seen.european,
         missing=tuple(trained.get("missing", ())),
         exact_labels=trained.get("exact_labels", False),
+        durations=trained.get("durations"),
+        last_year=trained.get("last_year", dates.USUAL_LAST_YEAR),
     )
+    if trained["kind"] == "number":
+        typed = read_as("number", cells, style)
+        typed.values, text = percentages.on_trained_scale(typed.values, typed.percent, trained)
+        if text:
+            typed.remarks = [*(remark for remark in typed.remarks if remark != FRACTIONS), Remark(text)]
+        return typed
     if trained["kind"] != "category":
         return read_as(trained["kind"], cells, style)
 

@@ -21,6 +21,11 @@ ATTACHED_UNIT = (
     r"^( .*|\p{Sc}|[%‰]|°[CF]?|[kmμ]?g|[kcmμ]?m[23]?|m?l|m?s|h|min|lbs?|k?Wh?|km/h|mph|[kKMG]B|cc|hp|zł|Kč|kr"
     r"|[元円岁歳天个人次件米克斤吨度分秒]|公斤|千克|厘米|公里|平米|平方米|小时|分钟|元/.*)$"
 )
+# Eurostat's letters, as in "11.5 p" and ": c"; stars; and footnote marks in brackets.
+FLAGGED = (
+    r"^(?:([-+]?[\d., ]*\d|:)(?: +[bcdefinprsuz]{1,3}| +[EPR]| ?[*†‡]+| ?[(\[][a-zA-Z]{1,3}[)\]]| ?\[\d\d?\])"
+    r"|([-+]?\d+[.,]\d+)[eprEPR])$"
+)
 DIGITS = {
     ".": r"^(\d*|[1-9]\d{0,2}([, ']\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?$",
     ",": r"^(\d*|[1-9]\d{0,2}([. ']\d{3})+)(,\d*)?$",
@@ -39,6 +44,7 @@ class Numbers:
     clear: bool  # whether the column showed it
     two_way: str  # a value that the other mark would read differently
     unit: str
+    percent: np.ndarray  # which texts have a percent sign
 
 
 def parse_numbers(texts: pa.Array, preferred: str) -> Numbers:
@@ -66,7 +72,8 @@ def parse_numbers(texts: pa.Array, preferred: str) -> Numbers:
         values[scaled] = np.round(values[scaled] * factor, 6)
     values[matches(texts, r"(?i)^[-+−]?(inf|infinity|∞)$")] = np.inf
     two_way = np.flatnonzero(fits["."] & fits[","] & matches(digits, "[.,]"))
-    return Numbers(values, decimal, lead != 0, texts[two_way[0]].as_py() if len(two_way) else "", unit)
+    example = texts[two_way[0]].as_py() if len(two_way) else ""
+    return Numbers(values, decimal, lead != 0, example, unit, readable & among(part["unit"], ["%", " %"]))
 
 
 def parse_plain(cells: pa.ChunkedArray, decimal: str, sure: bool) -> np.ndarray | None:
@@ -96,17 +103,35 @@ def parse_plain(cells: pa.ChunkedArray, decimal: str, sure: bool) -> np.ndarray 
     return values
 
 
-def are_codes(texts: pa.Array) -> bool:
-    """Whether strings of digits would lose something as numbers, such as leading zeros or last digits."""
-    if matches(texts, r"^\d+-$|^$").all():  # age bands: 50-, 55-
-        return True
-    if matches(texts, r"^-|\d[.,]\d").any():
-        return False
-    digits = texts.filter(matches(texts, r"^\d+$"))
-    lengths, padded = pc.utf8_length(digits).to_numpy(), matches(digits, r"^0\d")
-    if padded.any() and (lengths[padded].min() <= lengths.min() or padded.mean() >= 0.2):
-        return True
-    return len(digits) > 0 and bool(np.median(lengths) > LONGEST_EXACT)
+def likelier_decimal(texts: pa.Array, european: bool) -> str:
+    if not european:
+        return "."
+    # Whatever writes 950 without decimals would not pad 1.2 to 1.200, so that mark groups thousands.
+    for mark, other in (".,", ",."):
+        if matches(texts, rf"\d[{mark}]\d{{3}}").any():
+            grouped = matches(texts, rf"[{mark}]\d\d0\b").any() and matches(texts, r"^\d{1,3}$").any()
+            return other if grouped else mark
+    return "."
+
+
+def both_readings(two_way: str, decimal: str) -> tuple[str, str]:
+    """In words, how an ambiguous value reads with this decimal mark, and with the other."""
+    mark = "," if "," in two_way else "."
+    as_decimal, as_whole = f"1{mark}234 as a decimal number", f"1{mark}234 as 1234"
+    return (as_decimal, as_whole) if mark == decimal else (as_whole, as_decimal)
+
+
+def without_flags(texts: pa.Array, insist: bool) -> tuple[pa.Array, list[str]]:
+    """Texts without the marks that statistical offices put after a number, and those marks.
+
+    Where no number stands bare, letters are units or part of a label.
+    """
+    flagged = matches(texts, FLAGGED)
+    if not flagged.any() or not (insist or matches(texts, r"^[-+]?[\d.,]+$").any()):
+        return texts, []
+    bare = pc.replace_substring_regex(texts, FLAGGED, r"\1\2")
+    pairs = zip(texts.filter(flagged)[:100].to_pylist(), bare.filter(flagged)[:100].to_pylist(), strict=True)
+    return bare, list(dict.fromkeys(text[len(number) :].strip() for text, number in pairs))
 
 
 def tightened(values: np.ndarray) -> np.ndarray:

@@ -12,6 +12,8 @@ ALL_COLUMNS = "*"
 KINDS: tuple[Kind, ...] = get_args(Kind)
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "spaces": " ", "none": "\x1f"}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+# Each of these can change the columns' names, so choices made by column do not outlive it.
+RESHAPING = ("encoding", "sheet", "separator", "header", "skip_rows")
 
 
 @dataclass
@@ -56,6 +58,18 @@ class Options:
 
     def columns_named(self) -> list[str]:
         return [*(self.kinds or ()), *(name for name in self.missing or () if name != ALL_COLUMNS)]
+
+
+def revised(options: Mapping[str, Any], **changes: Any) -> dict[str, Any]:
+    """The full options after some changes, where None leaves a choice to the reader again."""
+    kept = dict(options)
+    changed = {option for option, value in changes.items() if value != options.get(option)}
+    if changed.intersection(RESHAPING):
+        everywhere = (kept.get("missing") or {}).get(ALL_COLUMNS)
+        kept |= {"kinds": None, "missing": everywhere and {ALL_COLUMNS: everywhere}}
+    if "sheet" in changed:
+        kept |= {"header": None, "skip_rows": None}
+    return {option: value for option, value in (kept | changes).items() if value is not None and value != {}}
 
 
 def _check(what: str, value: object, allowed: list[str]) -> None:

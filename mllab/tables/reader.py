@@ -16,7 +16,7 @@ from mllab.tables.formats import read_file
 from mllab.tables.frames import content_digest, read_frame
 from mllab.tables.inference import type_columns, why_unusable
 from mllab.tables.new_rows import describe
-from mllab.tables.options import Options
+from mllab.tables.options import Options, revised
 from mllab.tables.remarks import publish
 
 
@@ -47,8 +47,10 @@ def read_table(
     if isinstance(source, Table):
         if not options.given():
             return source if name is None else replace(source, name=name)
-        merged = source.options | options.given()
-        merged["kinds"] = source.options.get("kinds", {}) | options.given().get("kinds", {})
+        given = options.given()
+        kinds = given.pop("kinds", {})
+        merged = revised(source.options, **given)
+        merged["kinds"] = {**merged.get("kinds", {}), **kinds}
         original = source.frame if source.source is None else source.source
         return read_table(original, name=name or source.name, **merged)
     if isinstance(source, pd.Series | np.ndarray) and source.ndim in (1, 2):

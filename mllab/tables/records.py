@@ -36,6 +36,7 @@ def collect(records: Iterable[Record], layout: Layout, keep_rows: bool) -> Grid:
             limits.check_shape(count, width)
             chunks.append(pa.array(cells, pa.string()))
             cells = []
+    limits.check_shape(count, width)
     chunks.append(pa.array(cells, pa.string()))
     remarks = list(layout.remarks)
     if long:
@@ -47,4 +48,4 @@ def collect(records: Iterable[Record], layout: Layout, keep_rows: bool) -> Grid:
         problem = f"fewer than {width} fields ({on_lines(short)})"
         remarks.append(Remark(f"Filled {counted(len(short), 'row')} with {problem} with missing cells."))
     columns = [pa.chunked_array([chunk[i::width] for chunk in chunks]) for i in range(width)]
-    return Grid(layout.names, columns, remarks, {"header": layout.has_header})
+    return Grid(layout.names, columns, remarks, layout.detected, kinds=layout.kinds)

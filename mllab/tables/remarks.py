@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from mllab.core.notes import Note
 from mllab.core.table import Offer
 from mllab.core.wording import listed
+from mllab.tables.options import revised
 
 MAX_COLUMN_NOTES = 40
 
@@ -27,19 +29,20 @@ def excerpt(*cells: str) -> str:
 
 def on_lines(numbers: list[int], most: int = 20) -> str:
     more = f" and {len(numbers) - most:,} more" if len(numbers) > most else ""
-    return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:most]))}{more}"
+    noun = "line" if len(numbers) == 1 else "lines"
+    return f"{noun} {', '.join(map(str, numbers[:most]))}{more}"
 
 
 def publish(
     on_file: list[Remark], on_columns: dict[str, list[Remark]], options: dict[str, Any]
-) -> tuple[list[str], list[Offer]]:
+) -> tuple[list[Note], list[Offer]]:
     """Turn remarks into notes and offers. Columns with the same remark share one."""
     groups: dict[Remark, list[str]] = {}
     for column, remarks in on_columns.items():
         for remark in remarks:
             groups.setdefault(remark, []).append(column)
     notes = [remark.text for remark in on_file]
-    offers = [Offer(r.text, r.action, options | {r.option: r.value}) for r in on_file if r.action]
+    offers = [Offer(r.text, r.action, revised(options, **{r.option: r.value})) for r in on_file if r.action]
     ranked = sorted(groups.items(), key=lambda group: not group[0].action)
     for remark, columns in ranked[:MAX_COLUMN_NOTES]:
         notes.append(f"In {listed(columns)}, {remark.text}")
@@ -48,7 +51,7 @@ def publish(
             offers.append(Offer(notes[-1], remark.action, options | {remark.option: value}))
     if rest := {column: None for _, columns in ranked[MAX_COLUMN_NOTES:] for column in columns}:
         notes.append(f"Cells were also tidied or taken as missing in {listed(list(rest))}.")
-    return list(dict.fromkeys(notes)), offers
+    return [Note(text, "reading", reveals_rows=True) for text in dict.fromkeys(notes)], offers
 
 
 def _new_value(remark: Remark, columns: list[str], given: Any) -> Any:

@@ -24,13 +24,21 @@ NOT_TABLES = {
     rb"SQLite format 3": "a database",
     rb"Rar!\x1a|7z\xbc\xaf|\x28\xb5\x2f\xfd": "an archive other than zip or gzip",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|table|\?xml)[\s>]": "a web page or XML",
-    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"|\s*\[\s*\[[^\[\]]*\]\s*[,\]]': "JSON",
     rb"\{\\rtf": "a text document",
     rb"version https://git-lfs": "a Git LFS pointer",
 }
+FORMATS = {
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "workbook",
+    rb"PAR1\x15": "parquet",
+    rb"\$FL[23]@": "spss",
+    rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01": "stata",
+    rb"(?i)(\xef\xbb\xbf)?(\s|%[^\n]*+)*+@relation\s": "arff",
+    rb'(\xef\xbb\xbf)?\s*((\[\s*)?\{\s*"|\[\s*\]\s*$|\[\s*\[[^\[\]]*\]\s*[,\]])': "json",
+}
 COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, b"\xfd7zXZ": lzma.open}
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".xlsx", ".xls", ".ods", ".parquet"}
+TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".xlsx", ".xls", ".xlsb", ".ods", ".parquet"}
+TABLE_SUFFIXES |= {".arff", ".jsonl", ".ndjson", ".sav", ".zsav", ".dta"}
 UNPACKING_ERRORS = (OSError, EOFError, RuntimeError, ValueError, zlib.error, lzma.LZMAError)
 
 
@@ -83,9 +91,7 @@ def format_of(data: bytes) -> str:
     for signature, what in NOT_TABLES.items():
         if re.match(signature, data[:1024], re.DOTALL):
             raise InputError(f"The file is {what}, not a table. {REMEDY}")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return "workbook"
-    return "parquet" if data.startswith(b"PAR1\x15") else "text"
+    return next((form for signature, form in FORMATS.items() if re.match(signature, data)), "text")
 
 
 def other_parts(noun: str, names: list[str], chosen: str) -> list[Remark]:
@@ -119,11 +125,17 @@ def _read_bounded(file: IO[Any]) -> bytes:
     return content.getvalue()
 
 
+def unpacked_size(data: bytes) -> int:
+    if not data.startswith(b"PK"):
+        return len(data)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return sum(item.file_size for item in archive.infolist())
+
+
 def _is_workbook(data: bytes) -> bool:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         names = set(archive.namelist())
         if names & WORKBOOK_PARTS:
-            limits.check_bytes(sum(item.file_size for item in archive.infolist()))
             return True
     if "[Content_Types].xml" in names:
         raise InputError(f"The file is an Office document, not a table. {REMEDY}")

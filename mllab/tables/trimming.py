@@ -1,28 +1,23 @@
 """Rows and columns that belong to the file but not to the table, and names for the rest."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mllab.core.errors import InputError
-from mllab.core.wording import counted, listed, quoted
-from mllab.tables.cells import PADDING, Grid, among, trimmed
-from mllab.tables.layout import shape_of
-from mllab.tables.numbers import parse_numbers
+from mllab.core.wording import counted, listed
+from mllab.tables.cells import Grid, among, trimmed
+from mllab.tables.footers import drop_footer, drop_legend
 from mllab.tables.remarks import Remark, excerpt
 
-TOTAL = re.compile(
-    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt\w*|suma|razem|итого|"
-    r"[合总總小][计計]|总和)( général)?[:：]?",
-    re.IGNORECASE,
-)
-MAX_FOOTER_ROWS = 10
+MOST_STRAY_CELLS = 3
 
 
 def trim(grid: Grid, keep_rows: bool) -> None:
     """Drop empty rows, repeated headers, footers and unnamed empty columns from a grid of text."""
+    _drop_stray_cells(grid)
+    if not keep_rows:
+        drop_legend(grid)
     rows = len(grid.columns[0])
     firsts = trimmed(grid.columns[0]).fill_null("")
     empty = _rows_reading(grid, firsts, [""] * len(grid.names))
@@ -31,10 +26,12 @@ def trim(grid: Grid, keep_rows: bool) -> None:
     repeats = (
         _rows_reading(grid, firsts, grid.names) if grid.has_header and len(grid.names) > 1 else empty[:0]
     )
+    in_sheet = grid.detected["format"] == "workbook"  # where empty rows and columns are only blank space
     keep = np.ones(rows, bool)
     for dropped, noun in ((empty, "empty row"), (repeats, "repeated header")):
         keep[dropped] = False
-        grid.remarks += [Remark(f"Left out {counted(len(dropped), noun)}.")] if len(dropped) else []
+        if len(dropped) and (dropped is repeats or not in_sheet):
+            grid.remarks.append(Remark(f"Left out {counted(len(dropped), noun)}."))
     if not keep.any():
         raise InputError("The file has a header but no rows. Add rows of data below it.")
     if not keep.all():
@@ -46,11 +43,12 @@ def trim(grid: Grid, keep_rows: bool) -> None:
     if not all(used):
         grid.names = [name for name, keep in zip(grid.names, used, strict=True) if keep]
         grid.columns = [cells for cells, keep in zip(grid.columns, used, strict=True) if keep]
-        grid.remarks.append(
-            Remark(f"Left out {counted(used.count(False), 'column')} with no name or values.")
-        )
+        if not in_sheet:
+            grid.remarks.append(
+                Remark(f"Left out {counted(used.count(False), 'column')} with no name or values.")
+            )
     if not keep_rows:
-        _drop_footer(grid)
+        drop_footer(grid)
 
 
 def name_columns(grid: Grid) -> None:
@@ -73,6 +71,27 @@ def name_columns(grid: Grid) -> None:
         grid.remarks.append(Remark(f"Columns with a blank or repeated name are called {listed(changes)}."))
 
 
+def _drop_stray_cells(grid: Grid) -> None:
+    """A few cells with no name above them, beyond an empty column, are jottings beside the table."""
+    found: list[str] = []
+    width, strays = len(grid.columns), []
+    most = min(MOST_STRAY_CELLS, len(grid.columns[0]) // 3)
+    for position in range(len(grid.columns) - 1, 0, -1):
+        cells = grid.columns[position]
+        if grid.names[position] or len(found) > most:
+            break
+        filled = cells.filter(pc.not_equal(trimmed(cells), ""))[: most + 1].to_pylist()
+        if not filled:
+            width, strays = position, list(found)
+        found += filled
+    if strays:
+        grid.names, grid.columns = grid.names[:width], grid.columns[:width]
+        shown = listed([excerpt(cell) for cell in strays])
+        grid.remarks.append(
+            Remark(f"Left out {counted(len(strays), 'stray cell')} beside the table: {shown}.")
+        )
+
+
 def _is_empty(cells: pa.ChunkedArray) -> bool:
     return not any(pc.any(pc.not_equal(trimmed(part), "")).as_py() for part in (cells[:100], cells))
 
@@ -85,35 +104,3 @@ def _rows_reading(grid: Grid, firsts: pa.ChunkedArray, texts: list[str]) -> np.n
             break
         rows = rows[among(trimmed(cells.take(rows)).fill_null(""), [text])]
     return rows
-
-
-def _drop_footer(grid: Grid) -> None:
-    for _ in range(MAX_FOOTER_ROWS):
-        last = len(grid.columns[0]) - 1
-        if last < 2 or len(grid.columns) < 2:
-            return
-        row = [(cells[last].as_py() or "").strip(PADDING) for cells in grid.columns]
-        if not (_is_footnote(grid, row) or _is_total(grid, row)):
-            return
-        grid.columns = [cells[:last] for cells in grid.columns]
-        grid.remarks.append(Remark(f"Left out a total or note below the table: {quoted(excerpt(*row))}."))
-
-
-def _is_footnote(grid: Grid, row: list[str]) -> bool:
-    def sentence(text: str) -> bool:
-        return len(text.split()) > 2 or bool(re.search(r"\D[:：]|^[#*(©]", text))
-
-    above = [text or "" for text in grid.columns[0][:-1][:50].to_pylist()]
-    unlike_column = sum(map(sentence, above)) * 2 < len(above)
-    return not any(row[1:]) and shape_of(row[0]) == "word" and sentence(row[0]) and unlike_column
-
-
-def _is_total(grid: Grid, row: list[str]) -> bool:
-    """A row is a total only if it says so and adds up: "Total" is also a company."""
-    if not any(TOTAL.fullmatch(cell) for cell in row):
-        return False
-    for cells in [cells for cells, text in zip(grid.columns, row, strict=True) if text][:20]:
-        values = parse_numbers(trimmed(cells.combine_chunks()).fill_null(""), ".").values
-        if values[-1] and np.isclose(np.nansum(values[:-1]), values[-1], rtol=0.005):
-            return True
-    return False

@@ -4,6 +4,7 @@ import json
 from streamlit.testing.v1 import AppTest
 
 from mllab.cli.reading import add_inspect
+from tests.tables.files import CASES
 
 
 def inspect(capsys, *arguments):
@@ -30,15 +31,54 @@ def page():
     import streamlit as st
 
     from mllab import read_table
-    from mllab.ui.reading import reading_controls
+    from mllab.ui.reading import offers, reading_panel
 
-    table = read_table(b"a;b\n1;x\n2;y\n", kinds={"a": "category"})
-    st.session_state["options"] = reading_controls(table, "file")
+    table = read_table(st.session_state["file"], **st.session_state.setdefault("options", {}))
+    for draw in (offers, reading_panel):
+        if (options := draw(table)) is not None:
+            st.session_state["options"] = options
+            st.rerun()
 
 
-def test_controls_show_what_was_detected_and_return_changes():
-    app = AppTest.from_function(page, default_timeout=30).run()
-    menus = {menu.label: menu for menu in app.selectbox}
-    assert (menus["Separator"].value, app.session_state["options"]) == ("Semicolon", None)
-    menus["First row"].select("Data").run()
-    assert app.session_state["options"] == {"header": False}
+def opened(file, **options):
+    app = AppTest.from_function(page, default_timeout=30)
+    app.session_state["file"], app.session_state["options"] = file, options
+    return app.run()
+
+
+def press(app, label):
+    next(button for button in app.button if label in button.label).click().run()
+    assert not app.exception
+    return app.session_state["options"]
+
+
+def test_controls_show_the_reading_and_follow_change_after_change():
+    app = opened(b"a;b\n1;x\n2;y\n3;x\n99;y\n", kinds={"a": "category"})
+    assert app.selectbox("reading.separator").value == "Semicolon"
+    for line in (2, 3, 1):
+        app.number_input("reading.skip_rows").set_value(line).run()
+        assert app.session_state["options"] == {"skip_rows": line - 1}
+        assert app.number_input("reading.skip_rows").value == line
+    app.text_input("reading.missing").set_value("99, -1").run()
+    app.selectbox("reading.header").select("Data").run()
+    assert app.session_state["options"] == {"skip_rows": 0, "header": False, "missing": {"*": ["99", "-1"]}}
+    for _ in range(3):
+        press(app, "Undo")
+    assert app.session_state["options"] == {}
+    assert app.selectbox("reading.header").value == "Column names"
+
+
+def test_an_accepted_offer_can_be_undone():
+    app = opened(b"zip,x\n10,4\n20,-999\n10,5\n20,6\n")
+    assert press(app, "as missing") == {"missing": {"x": ["-999"]}}
+    assert press(app, "Undo") == {}
+
+
+def test_another_encoding_is_one_click_away():
+    app = opened("πόλη,τιμή\nΑθήνα,1\nΠάτρα,2\n".encode("cp1253"))
+    assert press(app, "πόλη") == {"encoding": "cp1253"}
+
+
+def test_sheet_buttons_work_after_a_kind_was_changed():
+    app = opened((CASES / "office_export.xlsx").read_bytes(), kinds={"geo": "category"})
+    assert press(app, "Structure") == {"sheet": "Structure"}

@@ -123,7 +123,7 @@ def test_a_dataframe_is_typed_and_left_alone():
         (b"a,b\n", "no rows"),
         (b"%PDF-1.7\n", "PDF"),
         (b"\x89PNG\r\n\x1a\n", "picture"),
-        (b'[{"a": 1}]', "JSON"),
+        (b'[{"a": 1},', "JSON is broken"),
         (b"<!DOCTYPE html>\n<p>", "web page"),
         (bytes(range(256)) * 9, "binary"),
         (gzip.compress(CSV)[:-9], "damaged"),

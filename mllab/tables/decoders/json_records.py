@@ -1,0 +1,76 @@
+"""JSON and JSON lines, as columns."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from mllab.core.errors import InputError
+from mllab.tables import limits
+
+NO_RECORDS = 'The JSON holds no table. Give a list of records, such as [{"age": 31, "city": "Oslo"}].'
+
+
+def decode(data: bytes) -> dict[str, list[Any]]:
+    records = [dict(_fields(record)) for record in _records(_parsed(data))]
+    names = dict.fromkeys(name for record in records for name in record)
+    if not names:
+        raise InputError(NO_RECORDS)
+    limits.check_shape(len(records), len(names), len(data))
+    return {name: [record.get(name) for record in records] for name in names}
+
+
+def _parsed(data: bytes) -> Any:
+    try:
+        return json.loads(data)
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data":
+            raise InputError(
+                f"The JSON is broken on line {error.lineno}. Mend it or save it again."
+            ) from None
+        lines = error.doc.split("\n")
+    values = []
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                values.append(json.loads(line))
+        except json.JSONDecodeError:
+            raise InputError(f"Line {number} is not a whole JSON record. Mend or remove it.") from None
+    return values
+
+
+def _records(value: Any) -> list[dict[Any, Any]]:
+    """Beside a list of records, the layouts that pandas and web services write."""
+    if _all(value, dict):
+        return value
+    if _all(value, list):
+        return [{f"column_{i}": cell for i, cell in enumerate(row, 1)} for row in value]
+    if not isinstance(value, dict):
+        raise InputError(NO_RECORDS)
+    if _all(value.get("columns"), str) and _all(value.get("data"), list):
+        return [dict(zip(value["columns"], row, strict=True)) for row in value["data"]]
+    parts = list(value.values())
+    if lists := [part for part in parts if _all(part, dict)]:
+        return max(lists, key=len)
+    if _all(parts, list) and len(set(map(len, parts))) == 1:
+        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
+    if _all(parts, dict):
+        if not all(row.isdecimal() for row in parts[0]):
+            return _records(parts[0]) if len(parts) == 1 else parts
+        rows = dict.fromkeys(row for part in parts for row in part)
+        return [{name: part.get(row) for name, part in value.items()} for row in rows]
+    return [value]
+
+
+def _all(values: Any, kind: type) -> bool:
+    return isinstance(values, list) and bool(values) and all(isinstance(value, kind) for value in values)
+
+
+def _fields(record: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in record.items():
+        if isinstance(value, dict):
+            yield from _fields(value, f"{prefix}{name}.")
+        else:
+            yield (
+                f"{prefix}{name}",
+                json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value,
+            )
