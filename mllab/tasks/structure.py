@@ -167,7 +167,9 @@ def _as_subject(table: Table, values: pd.Series, words: str, y: pd.Series) -> Ca
     in_runs = np.count_nonzero(np.diff(codes) == 0) >= MOSTLY * repeats
     even = np.isclose(sizes, np.median(sizes), rtol=0.05).mean() >= MOSTLY and np.median(sizes) > 1
     if named:
-        return Candidate(name, "group", not RECURRING.search(words))
+        # A subject may also be a school's or a letter's, and then has a word where a person has a code.
+        topic = words == "subject" and not numeric and not re.search(r"\d", str(values.dropna().iloc[0]))
+        return Candidate(name, "group", not (topic or RECURRING.search(words)))
     if len(sizes) < FEWEST_UNNAMED or repeats < len(sizes) / 2:
         return None
     if numeric and not ((in_runs or even) and values.dropna().mod(1).eq(0).all()):
