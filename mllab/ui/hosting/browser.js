@@ -24,7 +24,7 @@ export default function ({ data, setStateValue }) {
   } catch {
     // Then the record lasts only as long as this visit.
   }
-  if (data.question) setStateValue("answer", { ...record, question: data.question });
+  if (data.question) setStateValue("answer", { ...record, question: data.question, width: innerWidth });
   if (data.watch) return whenReconnected(() => setStateValue("returned", Date.now()));
 }
 

@@ -22,6 +22,7 @@ class _Record:
 
     secret: str = field(default_factory=lambda: secrets.token_hex(32))  # a browser that has none takes this
     server: str = ""
+    width: int = 1440  # of its window, when the visit began
     shares: list[dict[str, Any]] = field(default_factory=list)
     changes: list[dict[str, Any]] = field(default_factory=list)
     # A tab that reconnects sends its old answer again, so each session asks a question of its own.
@@ -62,6 +63,10 @@ def forget_share(key: str) -> None:
     _change({"key": key})
 
 
+def window_width() -> int:
+    return _record().width
+
+
 def last_server() -> str:
     """The id of the server process that last held work for this browser, if any did."""
     return _record().server
@@ -89,6 +94,8 @@ def _adopt(record: _Record, answer: dict[str, Any]) -> None:
         record.secret = secret
     if isinstance(shares, list):
         record.shares = [one for one in shares if isinstance(one, dict) and isinstance(one.get("key"), str)]
+    if isinstance(width := answer.get("width"), int) and 200 < width < 10_000:
+        record.width = width
     record.server, record.question = str(answer.get("server", "")), None
 
 
