@@ -37,6 +37,7 @@ with guarded():
         browser.remember_share({"key": f"key{len(browser.remembered_shares())}", "title": "名</script>"})
         st.rerun()
     st.button("Forget", on_click=browser.forget_share, args=("key0",))
+    st.text(f"width: {browser.window_width()}")
     st.text(f"holds {work.nbytes} bytes")
     st.text(f"uploads held: {sum(map(len, Runtime.instance().uploaded_file_mgr.file_storage.values()))}")
     st.text(f"shares: {[(share['key'], share['title']) for share in browser.remembered_shares()]}")

@@ -90,6 +90,8 @@ def test_the_app_works_where_storage_is_blocked(url, page):
     )
     page.goto(url)
     upload(page)
+    sees(page, "width: 1280")
+    assert page.locator(".st-key-browser-record").evaluate("box => getComputedStyle(box).display") == "none"
 
 
 def test_a_restart_is_told_once_and_the_keys_of_shares_outlast_it(page, traces):

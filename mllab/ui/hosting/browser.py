@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mllab.ui.hosting.sign_in import user_id
 
@@ -25,6 +26,7 @@ class _Record:
     width: int = 1440  # of its window, when the visit began
     shares: list[dict[str, Any]] = field(default_factory=list)
     changes: list[dict[str, Any]] = field(default_factory=list)
+    sent: int = 0  # how many of the changes
     # A tab that reconnects sends its old answer again, so each session asks a question of its own.
     question: str | None = field(default_factory=lambda: secrets.token_hex(8))
     deadline: float = field(default_factory=lambda: time.monotonic() + PATIENCE)
@@ -77,6 +79,13 @@ def remember_server(id: str) -> None:
         _change({"server": id})
 
 
+def send_changes() -> None:
+    """Now, unless this is a callback, which cannot draw. Each run of the page sends them all again."""
+    record, context = _record(), get_script_run_ctx(suppress_warning=True)
+    if record.sent < len(record.changes) and _has_browser() and context and context.has_script_started:
+        _send(record, f"browser-{record.changes[-1]['id']}")
+
+
 def _record() -> _Record:
     if "browser" not in st.session_state:
         st.session_state["browser"] = _Record()
@@ -100,21 +109,20 @@ def _adopt(record: _Record, answer: dict[str, Any]) -> None:
 
 
 def _change(change: dict[str, Any]) -> None:
-    """Sent at once, and again with each run of the page, in case this run is cut short."""
-    record, id = _record(), secrets.token_hex(8)
+    record = _record()
     record.server = change.get("server", record.server)
     record.shares = [share for share in record.shares if share["key"] != change.get("key")]
     if "share" in change:
         record.shares.append(change["share"])
-    record.changes.append(change | {"id": id})
-    if _has_browser():
-        _send(record, f"browser-{id}")
+    record.changes.append(change | {"id": secrets.token_hex(8)})
+    send_changes()
 
 
 def _send(record: _Record, key: str, **more: Any) -> None:
     # Apps on other paths of this host, and other users of this browser, each have a record of their own.
     name = f"mllab:{st.get_option('server.baseUrlPath')}:{user_id()}"
     data = {"name": name, "offer": record.secret, "changes": record.changes, **more}
+    record.sent = len(record.changes)
     _component()(key=key, data=data, on_answer_change=lambda: None, on_returned_change=lambda: None)
 
 

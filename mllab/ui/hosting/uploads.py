@@ -10,9 +10,11 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mllab.engine import budget
 from mllab.engine.memory import MB
+from mllab.tables import limits
 
-# Reading takes at least the first of these times a file's size, and for most files under the second.
-LEAST_TO_READ, USUAL_TO_READ = 2, 10
+# Times a file's size that reading it takes: at least, for text, and for a workbook or another packed file.
+LEAST_TO_READ, TEXT_TO_READ, PACKED_TO_READ = 2, 5, 100
+MOST_FOR_A_GUESS = 256 * MB  # no more is taken from absent visitors in case a file turns out to be packed
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,14 @@ def upload_box(label: str, key: str, **options: Any) -> Upload | None:
 
 @contextmanager
 def admit(size: int) -> Iterator[int]:
-    """Make room to read a file of `size` bytes, or raise InputError. Gives the bytes that it may take."""
+    """Make room for a file of `size` bytes, or raise InputError. Reading is held to the bytes given."""
     remedy = "Upload a sample of its rows, or try again when the server is less busy."
-    with budget.claim(LEAST_TO_READ * size, "Reading this file", remedy, wish=USUAL_TO_READ * size) as claim:
-        yield int(max(claim.size + budget.room(), claim.size, budget.SMALL))
+    wish = max(TEXT_TO_READ * size, min(PACKED_TO_READ * size, MOST_FOR_A_GUESS))
+    with budget.claim(LEAST_TO_READ * size, "Reading this file", remedy, wish) as claim:
+        allowance = int(max(claim.size + budget.room(), claim.size, budget.SMALL))
+        claim.size = min(claim.size, TEXT_TO_READ * size)
+        with limits.memory(allowance):
+            yield allowance
 
 
 def _take(key: str, count: int) -> None:

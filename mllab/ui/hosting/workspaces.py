@@ -67,6 +67,7 @@ def note_work() -> None:
     """Have the browser note that this server holds its work, to tell a restart from a first visit."""
     if kept := st.session_state.get("kept"):
         browser.remember_server(SERVER_ID if kept.value.nbytes else "")
+        browser.send_changes()
 
 
 @cache
