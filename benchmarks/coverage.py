@@ -3,12 +3,15 @@
 The true score is that of the model fitted on the whole table, measured on 20,000 fresh rows.
 """
 
+import sys
+
 import numpy as np
 import pandas as pd
 from sklearn import metrics
 
 from mllab.api.comparison import compare
 
+LEAST, MOST = 0.93, 0.97  # on average; wider intervals than that would hide real differences
 MODELS = {
     "regression": ["linear", "knn", "decision_tree"],
     "classification": ["logistic", "knn", "decision_tree"],
@@ -31,15 +34,20 @@ def true_scores(results, model: str, fresh: pd.DataFrame) -> dict[str, float]:
         scorers = {
             "rmse": metrics.root_mean_squared_error,
             "mae": metrics.mean_absolute_error,
+            "median_ae": metrics.median_absolute_error,
             "r2": metrics.r2_score,
         }
         return {id: scorer(fresh.y, found) for id, scorer in scorers.items()}
     chance = results.predict_proba(fresh, model)[1]
-    by_chance = {"log_loss": metrics.log_loss, "roc_auc": metrics.roc_auc_score}
+    by_chance = {
+        "log_loss": metrics.log_loss,
+        "roc_auc": metrics.roc_auc_score,
+        "average_precision": metrics.average_precision_score,
+    }
     by_label = {
         id: getattr(metrics, f"{id}_score")
         for id in ("accuracy", "balanced_accuracy", "f1", "precision", "recall")
-    }
+    } | {"mcc": metrics.matthews_corrcoef}
     return {id: scorer(fresh.y, chance) for id, scorer in by_chance.items()} | {
         id: scorer(fresh.y, chance > 0.5) for id, scorer in by_label.items()
     }
@@ -62,6 +70,12 @@ def coverage(task: str, rows: int, repeats: int, models: list[str]) -> pd.Series
 
 
 if __name__ == "__main__":
-    for task, models in MODELS.items():
-        table = pd.DataFrame({rows: coverage(task, rows, 100, models) for rows in (30, 200, 2000)})
-        print(table.rename_axis(columns="rows").round(3), flush=True)
+    repeats = int(sys.argv[1]) if len(sys.argv) > 1 else 100
+    table = pd.DataFrame(
+        {
+            rows: pd.concat([coverage(task, rows, repeats, models) for task, models in MODELS.items()])
+            for rows in (30, 200, 2000)
+        }
+    )
+    print(table.rename_axis(columns="rows").round(3), f"\nMean: {table.mean(axis=None):.3f}")
+    sys.exit(not LEAST <= table.mean(axis=None) <= MOST)

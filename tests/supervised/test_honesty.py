@@ -120,7 +120,7 @@ def test_intervals_cover_the_true_score(task):
     covered = coverage(
         task, rows=80, repeats=25, models=["linear" if task == "regression" else "gaussian_nb"]
     )
-    assert covered.mean() >= 0.9
+    assert 0.9 <= covered.mean() < 1
 
 
 @pytest.mark.parametrize("leak", [lambda f: f.y - f.a, lambda f: np.exp(f.y / 5)])

@@ -19,7 +19,7 @@ class HeldOutMetric(Metric):
     evidence: Callable[[Tally], float] = lambda tally: len(tally.truth)  # the rows it really rests on
     # Given the held-out truth and the positive class: why it means nothing here, if so.
     withheld: Callable[[np.ndarray, int | None], str | None] = lambda truth, positive: None
-    slack: float = 1
+    refit_variance: Callable[[Tally], float] = lambda tally: 0.0  # beyond what resampled rows show
 
     def written(self, score: float) -> str:
         return percentage(score) if self.is_share else figure(score)
@@ -72,6 +72,20 @@ def _mean_over_classes(top: np.ndarray, bottom: np.ndarray, actual: np.ndarray) 
 
 def _share_right(t: Tally, out_of: np.ndarray) -> np.ndarray:
     return _mean_over_classes(t.right[:, t.focus], out_of[:, t.focus], t.actual[:, t.focus])
+
+
+def _borderline_variance(t: Tally, worth: np.ndarray | float, out_of: np.ndarray) -> float:
+    """Each refit trades precision for recall a little differently, by giving a class to more rows or fewer.
+
+    That count is off by the false positives less the false negatives, so its variance is about their sum.
+    The rows that come and go are borderline, right half of the time; each moves a share by `worth` rows.
+    """
+    mistakes = (t.actual[0] + t.guessed[0] - 2 * t.right[0])[t.focus]
+    return float(np.mean(mistakes * (worth / np.maximum(out_of[0, t.focus], 1)) ** 2) / len(t.focus))
+
+
+def _precision_variance(t: Tally) -> float:
+    return _borderline_variance(t, 0.5 - (t.right[0] / np.maximum(t.guessed[0], 1))[t.focus], t.guessed)
 
 
 def _as_many_as(counts: np.ndarray) -> float:
@@ -204,7 +218,7 @@ CLASSIFICATION_METRICS = by_id(
         lambda t: _share_right(t, t.guessed),
         evidence=lambda t: _as_many_as(t.guessed[0, t.focus]),
         withheld=_no_positive,
-        slack=1.5,
+        refit_variance=_precision_variance,
         is_share=True,
     ),
     HeldOutMetric(
@@ -215,7 +229,7 @@ CLASSIFICATION_METRICS = by_id(
         lambda t: _share_right(t, t.actual),
         evidence=lambda t: _as_many_as(t.actual[0, t.focus]),
         withheld=_no_positive,
-        slack=1.5,
+        refit_variance=lambda t: _borderline_variance(t, 0.5, t.actual),
         is_share=True,
     ),
     HeldOutMetric(

@@ -11,9 +11,11 @@ from mllab.tasks.folds import Folds
 from mllab.tasks.supervised.metrics import HeldOutMetric
 from mllab.tasks.supervised.tally import Tally
 
-RESAMPLES = 1000
+RESAMPLES = 1000  # they give a standard error to about 2%
 FEWEST_TO_TELL = 6  # on fewer rows, even winning every one could be luck
-BLOCKS, BLOCKS_IN_TIME = 200, 15
+BLOCKS = 200  # Student's t for so many is within 1% of that for any number of rows
+BLOCKS_IN_TIME = 15  # long enough to hold what neighbours share, and still a t of only 2.1
+LONGEST_TAIL = 20  # times the error: where a single row makes up an error, its interval must still end
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,7 @@ class Resampled:
     inside: np.ndarray
     outside: np.ndarray
     evidence: float
+    refit_variance: float = 0.0
 
     @classmethod
     def of(cls, tally: Tally, metric: HeldOutMetric) -> "Resampled":
@@ -32,7 +35,7 @@ class Resampled:
         with np.errstate(all="ignore"):
             scores = metric.value(tally)
         inside, outside = np.array_split(np.where(np.isfinite(scores), scores, np.nan)[1:], 2)
-        return cls(float(scores[0]), inside, outside, metric.evidence(tally))
+        return cls(float(scores[0]), inside, outside, metric.evidence(tally), metric.refit_variance(tally))
 
 
 def standard_error(resampled: np.ndarray) -> float:
@@ -50,9 +53,10 @@ class Bootstrap:
         self._blocks = blocks = int(self.block.max()) + 1
         draws = np.random.default_rng(seed).multinomial(blocks, np.full(blocks, 1 / blocks), RESAMPLES)
         self._weights = np.vstack([np.ones(blocks), draws, draws == 0])
-        # Nadeau and Bengio's correction: folds share training rows, so their errors are not independent.
-        widening = np.sqrt(1 + len(units) / np.mean([len(folds.train(f)) for f in {0, folds.count - 1}]))
-        self._reach = widening * stats.t.ppf(0.975, max(blocks - 1, 1))
+        # Nadeau and Bengio's correction, 1 + tested / training rows, since refits differ as well as rows do.
+        # The training rows are those of the final model, which is the one that the interval is about.
+        self._widening = math.sqrt(1 + len(units) / len(folds.units))
+        self._t = float(stats.t.ppf(0.975, max(blocks - 1, 1)))
 
     def tally(self, truth: np.ndarray, output: np.ndarray, positive: int | None = None) -> Tally:
         return Tally(truth, output, self.block, self._weights, positive)
@@ -60,22 +64,20 @@ class Bootstrap:
     def interval(self, score: Resampled, metric: HeldOutMetric) -> tuple[float, float]:
         if self._blocks < 2 or np.isnan(score.value) or np.isnan(score.inside).all():
             return np.nan, np.nan
-        reach = metric.slack * self._reach * standard_error(score.inside)
-        low, high = score.value - reach, score.value + reach
-        pull = self._reach**2 / score.evidence
-        if metric.bounds == (0, 1):
-            # With few mistakes or few hits a resample shows too little spread; Wilson's interval does not.
-            centre = (score.value + pull / 2) / (1 + pull)
-            half = np.sqrt(max(pull * score.value * (1 - score.value), 0) + pull**2 / 4) / (1 + pull)
-            low, high = min(low, centre - half), max(high, centre + half)
-        elif metric.bounds[0] == 0 and score.value > 0:
-            # Errors are skewed: a sample that misses the rare large ones also understates their spread.
-            high = score.value * np.exp(min(reach / score.value, 3))
-            # Even with no mistake in sight, a few may be due, and each costs about this much.
-            high = max(high, score.value + pull) if metric.id == "log_loss" else high
-        elif metric.bounds[1] == 1 > score.value:
-            low = 1 - (1 - score.value) * np.exp(min(reach / (1 - score.value), 3))
-        return float(max(low, metric.bounds[0])), float(min(high, metric.bounds[1]))
+        value, (least, most) = score.value, metric.bounds
+        error = math.hypot(self._widening * standard_error(score.inside), math.sqrt(score.refit_variance))
+        reach, pull = self._t * error, (self._t * self._widening) ** 2 / score.evidence
+        low, high = value - reach, value + reach
+        if math.isfinite(most - least):
+            ends = _wilson((value - least) / (most - least), reach / (most - least), pull)
+            low, high = (least + end * (most - least) for end in ends)
+        elif math.isfinite(least):
+            high = least + _skewed(value - least, reach)
+            if metric.id == "log_loss":  # even with no mistake in sight a few may be due, and each costs this
+                high = max(high, value + pull)
+        elif math.isfinite(most):
+            low = most - _skewed(most - value, reach)
+        return float(min(max(low, least), value)), float(max(min(high, most), value))
 
     def difference(self, first: Resampled, second: Resampled) -> tuple[float, float]:
         """The 95% interval of the first score less the second, paired on each resample."""
@@ -83,7 +85,7 @@ class Bootstrap:
         gaps = gaps[~np.isnan(gaps)]
         if self._blocks < 2 or len(self.block) < FEWEST_TO_TELL or not len(gaps):
             return -np.inf, np.inf
-        reach = self._reach * standard_error(gaps)
+        reach = self._t * self._widening * standard_error(gaps)
         return gap - reach, gap + reach
 
     def tied(self, first: Resampled, second: Resampled) -> bool:
@@ -98,6 +100,22 @@ class Bootstrap:
         low, high = self.interval(best, metric)
         outside = len(self.block) >= FEWEST_TO_TELL and (score.value < low or score.value > high)
         return math.isclose(score.value, best.value) or (self.tied(score, best) and not outside)
+
+
+def _wilson(share: float, reach: float, pull: float) -> tuple[float, float]:
+    """Wilson's interval, for as many rows as the resamples' `reach` suggests, or as there are if fewer.
+
+    With few mistakes or few hits the resamples show too little spread.
+    """
+    variance = max(share * (1 - share), 0)
+    pull = max(pull, reach**2 / variance) if variance > 1e-9 else pull
+    centre, half = share + pull / 2, math.sqrt(pull * variance + pull**2 / 4)
+    return (centre - half) / (1 + pull), (centre + half) / (1 + pull)
+
+
+def _skewed(error: float, reach: float) -> float:
+    """The upper end on a log scale: a sample that misses rare large errors also understates their spread."""
+    return error * math.exp(min(reach / error, math.log(LONGEST_TAIL))) if error > 0 else reach
 
 
 def after_picking(scores: list[Resampled], metric: HeldOutMetric) -> float:
