@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mllab.engine import budget
 from mllab.engine.memory import MB
@@ -49,7 +50,7 @@ def admit(size: int) -> Iterator[int]:
 def _take(key: str, count: int) -> None:
     """In a callback, because drawing a box that holds a file copies the file."""
     file, context = st.session_state.get(f"{key}.{count}"), get_script_run_ctx()
-    if file and context:
+    if isinstance(file, UploadedFile) and context:  # a quick click sends the box's old state again
         st.session_state[f"{key}.taken"] = Upload(file.name, file.getvalue())
         st.session_state[f"{key}.count"] = count + 1
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
