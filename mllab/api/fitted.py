@@ -15,6 +15,7 @@ from mllab.export.conformal import error_spread
 from mllab.export.predictor import Predictor
 from mllab.tasks.supervised import interpretation
 from mllab.tasks.supervised.fitting import fitted_pipeline
+from mllab.tasks.supervised.rules import tree_rules
 
 TERMS_WRITTEN = 12
 
@@ -98,7 +99,7 @@ class FittedResults(HeldOutResults):
     def rules(self, model: str | None = None, depth: int = 100) -> pd.DataFrame:
         """A decision tree's rules, from all rows, up to `depth` questions long."""
         pipeline = self._readable(model, ("decision_tree",), "rules")
-        return interpretation.tree_rules(self.problem.encoder, pipeline, self.problem.labels, depth)
+        return tree_rules(self.problem.encoder, pipeline, self.problem.labels, depth)
 
     def _readable(self, model: str | None, kinds: tuple[str, ...], what: str) -> Pipeline:
         entry = self.entry(model or next(iter(self.of_kind(kinds)), None))

@@ -18,10 +18,9 @@ from mllab.core.trial import Trial
 from mllab.export.plain_script import plain_script
 from mllab.tasks.supervised import fitting
 from mllab.tasks.supervised.scoring import plain_score
+from mllab.tasks.supervised.tuning import tuned_choices
 
 SHARES = (0.1, 0.2, 0.4, 0.7, 1.0)
-BUDGET = Param("seconds", "Time budget, in seconds", 30.0, 1.0, 86_400.0)
-TUNED_MODELS = 3
 
 
 class SupervisedResults(ExplainedResults):
@@ -81,23 +80,12 @@ class SupervisedResults(ExplainedResults):
 
     def start_tuning(self, seconds: float, models: Sequence[str] | None = None) -> Comparison:
         """The budget becomes a number of candidates, which the study records, so it can be reproduced."""
-        seconds = BUDGET.check(seconds, "Tuning")
-        untuned = [id for id in self.finished if self.sweepable(id) and not self.study.entry(id).search]
-        if not (ids := self.leading(models) if models else untuned[:TUNED_MODELS]) or set(ids) - set(untuned):
-            raise InputError(f"Only these models have parameters to tune: {', '.join(untuned) or 'none'}.")
-        choices = self.study.choices()
-        # A try costs about one fit for each inner fold that it is judged on; some tries are much slower.
-        fits = 2.5 * float(np.clip(900 / len(self.problem.y), 1, 6))
-        for id in ids:
-            tries = int(np.clip(seconds / len(ids) / (fits * self.leaderboard.at[id, "seconds"]), 1, 60))
-            entry = self.study.entry(id)
-            tuned = {"id": f"{id}_tuned", "model": entry.model, "params": entry.params, "search": tries}
-            choices["models"] = [
-                m for m in choices["models"] if not isinstance(m, dict) or m["id"] != tuned["id"]
-            ] + [tuned]
-        comparison = Comparison(self.table, self.task.design(self.table, **choices), seconds, earlier=self)
-        comparison.run.end_after(seconds)
-        return comparison
+        took = self.leaderboard.loc[self.finished, "seconds"].to_dict()
+        ids = self.leading(models) if models else None
+        choices = tuned_choices(self.problem, self.study, took, self.compute, seconds, ids)
+        return Comparison(
+            self.table, self.task.design(self.table, **choices), max(seconds, 300), earlier=self
+        )
 
     @property
     def tuned_parameters(self) -> pd.DataFrame:

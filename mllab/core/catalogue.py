@@ -97,7 +97,6 @@ class Model:
     default: bool = True  # runs unless the user picks models
     cost: float = 1  # rough relative fitting time; cheap models run first
     recipe: str = "scaled"  # how its columns are prepared
-    trust: float = 0  # its share of a blend, relative to others, until the rows say otherwise
     no_negatives: bool = False  # in the target
     row_limit: int | None = None  # it is fitted on a seeded sample beyond this
     shortcut: Shortcut | None = None

@@ -3,58 +3,67 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
 from sklearn.base import clone
 
-from mllab.estimators.inner import classes_of, fit_on, folds_or_default, inner_splits, output, total_loss
+from mllab.estimators.calibration import by_class, calibrate, calibrated, uncalibrated
+from mllab.estimators.inner import clearly_lower, fit_on, inner_splits, output, row_losses
 from mllab.estimators.wrappers import Composite
 
 
 class BestOf(Composite):
-    """Tries each candidate on the inner folds, then fits the best on all rows.
+    """Tries candidates on the inner folds, then fits the best on all rows.
 
     A classifier with no probabilities gets them, from its scores on the same inner folds.
     If the candidates lie `in_order` along one parameter, the search ends when they get worse.
+    The candidate at the position `default` is tried first, and stands unless another is clearly better.
     """
 
-    def __init__(self, candidates: list[Any], in_order: bool = True):
+    def __init__(self, candidates: list[Any], in_order: bool = True, default: int | None = None):
         self.candidates = candidates
         self.in_order = in_order
+        self.default = default
 
-    def fit(self, X: Any, y: np.ndarray, inner_folds: np.ndarray | None = None) -> Self:
-        self.classes_ = classes_of(self, y)
-        folds = folds_or_default(inner_folds, y, self.classes_ is not None)
-        splits = list(inner_splits(folds))
-        self.chosen_, self.calibration_, self.held_out_, lowest = 0, None, None, np.inf
-        for index, candidate in enumerate(self.candidates if splits else []):
-            try:
-                found = [self._raw(fit_on(clone(candidate), X[a], y[a], folds[a]), X[b]) for a, b in splits]
-            except ValueError:  # such as more neighbours than rows
-                continue
-            truth, raw = np.concatenate([y[check] for _, check in splits]), np.concatenate(found)
-            calibration = None
-            if self.classes_ is not None and not hasattr(candidate, "predict_proba"):
-                calibration = _calibrate(raw, np.searchsorted(self.classes_, truth))
-            loss = total_loss(truth, _apply(calibration, raw), self.classes_)
-            if loss < lowest:
-                self.chosen_, self.calibration_, lowest = index, calibration, loss
-                self.held_out_ = _apply(calibration, found[0])
-            elif self.in_order:
+    def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
+        X, y, folds = self._training(X, y, inner_folds)
+        splits, start = list(inner_splits(folds)), self.default or 0
+        tried: dict[int, tuple[Any, ...]] = {}
+        self.chosen_, lowest = start, np.inf
+        for way in (range(start, len(self.candidates)), range(start - 1, -1, -1)) if splits else ():
+            for index in way:
+                try:
+                    tried[index] = self._try(self.candidates[index], X, y, folds, splits)
+                except ValueError:  # such as more neighbours than rows
+                    continue
+                if (loss := tried[index][0].sum()) < lowest:
+                    self.chosen_, lowest = index, loss
+                elif self.in_order:
+                    break
+            if self.in_order and self.chosen_ != start:
                 break
+        if self.default in tried and not clearly_lower(tried[self.chosen_][0], tried[start][0]):
+            self.chosen_ = start
+        _, self.calibration_, self.held_out_ = tried.get(self.chosen_, (None, None, None))
         self.estimator_ = fit_on(clone(self.candidates[self.chosen_]), X, y, folds)
-        if self.calibration_ is None and self.classes_ is not None:
-            scored = not hasattr(self.estimator_, "predict_proba")
-            self.calibration_ = np.append(np.zeros(len(self.classes_)), 1.0) if scored else None
+        if not tried and self.classes_ is not None and not hasattr(self.estimator_, "predict_proba"):
+            self.calibration_ = uncalibrated(len(self.classes_))
         return self
+
+    def _try(self, candidate: Any, X: Any, y: np.ndarray, folds: np.ndarray, splits: Any) -> tuple[Any, ...]:
+        """Its loss on each checked row, its calibration if it needs one, and its output on inner fold 0."""
+        found = [self._raw(fit_on(clone(candidate), X[a], y[a], folds[a]), X[b]) for a, b in splits]
+        truth, raw = np.concatenate([y[check] for _, check in splits]), np.concatenate(found)
+        calibration = None
+        if self.classes_ is not None and not hasattr(candidate, "predict_proba"):
+            calibration = calibrate(raw, np.searchsorted(self.classes_, truth))
+        losses = row_losses(truth, calibrated(calibration, raw), self.classes_)
+        return losses, calibration, calibrated(calibration, found[0])
 
     def _raw(self, model: Any, X: Any) -> np.ndarray:
         if self.classes_ is None or hasattr(model, "predict_proba"):
             return output(model, X, self.classes_)
         if not hasattr(model, "decision_function"):
             return (np.asarray(model.predict(X))[:, None] == self.classes_).astype(float)
-        known = model.decision_function(X)
-        known = np.column_stack([-known / 2, known / 2]) if known.ndim == 1 else known
+        known = by_class(model.decision_function(X))
         scores = np.repeat(known.min(axis=1, keepdims=True), len(self.classes_), axis=1).astype(float)
         scores[:, np.searchsorted(self.classes_, model.classes_)] = known
         return scores
@@ -63,28 +72,4 @@ class BestOf(Composite):
         return self.candidates[0]
 
     def _output(self, X: Any) -> np.ndarray:
-        return _apply(self.calibration_, self._raw(self.estimator_, X))
-
-
-def _apply(calibration: np.ndarray | None, raw: np.ndarray) -> np.ndarray:
-    if calibration is None:
-        return raw
-    return np.maximum(softmax(calibration[-1] * raw + calibration[:-1], axis=1), 1e-12)
-
-
-def _calibrate(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """An offset for each class, then one slope: Platt's scaling for any number of classes."""
-    rows, classes = scores.shape
-    spread = float(np.std(scores - scores.mean(axis=1, keepdims=True))) or 1.0
-    # Slightly soft targets keep the slope finite when the classes separate.
-    wanted = (np.eye(classes)[truth] * rows + 1 / classes) / (rows + 1)
-
-    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = log_softmax(point[-1] * scores / spread + point[:-1], axis=1)
-        excess = np.exp(logs) - wanted
-        gradient = np.append(excess.sum(axis=0) + point[:-1], np.sum(excess * scores) / spread)
-        return (point[:-1] @ point[:-1] / 2 - np.sum(wanted * logs)) / rows, gradient / rows
-
-    start, bounds = np.append(np.zeros(classes), 1.0), [(None, None)] * classes + [(0, None)]
-    found = minimize(loss, start, jac=True, bounds=bounds, tol=1e-6).x
-    return np.append(found[:-1], found[-1] / spread)
+        return calibrated(self.calibration_, self._raw(self.estimator_, X))

@@ -4,21 +4,33 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from mllab.estimators.inner import classes_of, folds_or_default
+from mllab.estimators.base import Supervised
+from mllab.estimators.inner import inner_splits
 
 try:
     import lightgbm
 except OSError:  # its wheel needs an OpenMP library from the system, which pip cannot install
     lightgbm = None  # type: ignore[assignment]
 
-FEWEST_TO_STOP_ON = 20
+FEWEST_TO_STOP_ON = 20  # rows
+USUAL_REACH = 10  # rounds times learning rate, as in scikit-learn: for when there is nothing to stop on
+WAIT = 2  # in the same unit: time enough to close all but 1/e² of any gap that is left
+NEGLIGIBLE = 1e-5  # of the first loss; without it, an exact rule would be chased for every round
+# Shares of the first loss. The less noise is left, the more it costs to hold back rows or columns.
+LITTLE_NOISE, ALMOST_EXACT = 0.1, 0.01
+MANY_ROWS = 10_000  # from here on scikit-learn's booster holds rows back too
+LOSSES = {"squared_error": "l2", "tweedie": "tweedie"}
 
 
-class _Boosting(BaseEstimator):
-    """Stops on inner fold 0. With `refit`, it then learns as many rounds again from all the rows."""
+class _Boosting(Supervised):
+    """Stops on the inner folds. With `refit`, it then learns as many rounds again from all the rows.
+
+    A regressor's `loss` is "squared_error" or "tweedie". With "auto" it is Tweedie's for a target that is
+    never negative and skewed to the right, as amounts that are products of their causes are.
+    """
 
     def __init__(
         self,
@@ -26,11 +38,12 @@ class _Boosting(BaseEstimator):
         rounds: int = 1000,
         leaves: int = 16,
         leaf_rows: int = 5,
-        column_share: float = 0.5,
+        column_share: float | None = None,
         random_splits: bool = False,
         categories: tuple[int, ...] = (),
         refit: bool = False,
         seed: int = 0,
+        loss: str = "squared_error",
     ):
         self.learning_rate = learning_rate
         self.rounds = rounds
@@ -41,45 +54,69 @@ class _Boosting(BaseEstimator):
         self.categories = categories
         self.refit = refit
         self.seed = seed
+        self.loss = loss
 
-    def fit(self, X: np.ndarray, y: np.ndarray, inner_folds: np.ndarray | None = None) -> Self:
+    def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
         self.__dict__.pop("_booster", None)
-        self.classes_ = classes_of(self, y)
-        check = folds_or_default(inner_folds, y, self.classes_ is not None) == 0
+        X, y, folds = self._training(X, y, inner_folds)
         target = self._target(y)
         if lightgbm is None:
             return self._fit_without_lightgbm(X, target)
-        settings = self._settings(X, target)
+        self.settings_, splits = self._settings(X, target), list(inner_splits(folds))
         everything = lightgbm.Dataset(
-            self._shifted(X), target, categorical_feature=list(self.categories), params=settings
+            self._shifted(X), target, categorical_feature=list(self.categories), params=self.settings_
         )
-        rounds, booster, self.held_out_ = min(self.rounds, round(10 / self.learning_rate)), None, None
-        if not check.all():
-            # With too few rows to stop on, the fixed number of rounds stands.
-            stops = check.sum() >= FEWEST_TO_STOP_ON
-            # The fewer the rows, the more their verdict wavers, and the less that waiting costs.
-            patience = max(10, round((4 if len(y) < 1500 else 2) / self.learning_rate))
-            booster = lightgbm.train(
-                settings,
-                everything.subset(np.flatnonzero(~check).tolist()),
-                self.rounds if stops else rounds,
-                valid_sets=[everything.subset(np.flatnonzero(check).tolist())] if stops else None,
-                callbacks=[lightgbm.early_stopping(patience, verbose=False)] if stops else None,
-                keep_training_booster=True,
-            )
-            rounds = booster.best_iteration or booster.current_iteration()
-            self.held_out_ = self._from_raw(np.asarray(booster.predict(self._shifted(X[check]))))
-        if self.refit or booster is None:
-            rounds = min(self.rounds, round(rounds * len(y) / max((~check).sum(), 1)))
-            booster = lightgbm.train(settings, everything, rounds, keep_training_booster=True)
+        rounds, self.held_out_, self.refitted_ = self._usual_rounds(), None, True
+        if splits:
+            left, rounds, booster = self._stopped(self.settings_, everything, splits)
+            if left < ALMOST_EXACT and not self.column_share and not self.random_splits:
+                settings = {
+                    name: 1.0 if "fraction" in name else value for name, value in self.settings_.items()
+                }
+                if (again := self._stopped(settings, everything, splits))[0] < left:
+                    (left, rounds, booster), self.settings_ = again, settings
+            learn, check = splits[0]
+            self.held_out_ = self._from_raw(booster.predict(self._shifted(X[check]), num_iteration=rounds))
+            self.refitted_ = self.refit or len(splits) > 1 or (left < LITTLE_NOISE and len(y) < MANY_ROWS)
+            if self.refitted_:
+                rounds = min(self.rounds, round(rounds * len(y) / len(learn)))
+        if self.refitted_:
+            booster = lightgbm.train(self.settings_, everything, rounds, keep_training_booster=True)
+        self.rounds_ = rounds
         self.tree_count_ = rounds * booster.num_model_per_iteration()
         # Kept as text, which can be saved safely and outlasts library versions.
         self.trees_ = booster.model_to_string(num_iteration=rounds)
         return self
 
+    def _usual_rounds(self) -> int:
+        return min(self.rounds, round(USUAL_REACH / self.learning_rate))
+
+    def _stopped(
+        self, settings: dict[str, Any], everything: Any, splits: list[Any]
+    ) -> tuple[float, int, Any]:
+        """Boosts on each split in step. Gives the share of the loss left, the rounds and one booster."""
+        boosters = [lightgbm.Booster(settings, everything.subset(learn.tolist())) for learn, _ in splits]
+        for booster, (_, check) in zip(boosters, splits, strict=True):
+            booster.add_valid(everything.subset(check.tolist()), "check")
+        stops = sum(len(check) for _, check in splits) >= FEWEST_TO_STOP_ON
+        best, losses = 0, []
+        for done in range(self.rounds if stops else self._usual_rounds()):
+            for booster in boosters:
+                booster.update()
+            losses.append(sum(booster.eval_valid()[0][2] for booster in boosters))
+            if not stops or losses[-1] < losses[best] - NEGLIGIBLE * losses[0]:
+                best = done
+            elif (done - best) * self.learning_rate > WAIT:
+                break
+        return losses[best] / (losses[0] or 1), best + 1, boosters[0]
+
     def _shifted(self, X: np.ndarray) -> np.ndarray:
         """LightGBM takes no negative codes, which is what missing and unseen levels have."""
         return X + 2 * np.isin(np.arange(X.shape[1]), self.categories) if self.categories else X
+
+    def _share(self, columns: int) -> float:
+        """A few times a forest's square root of the columns, as shallow trees get few tries."""
+        return self.column_share or round(float(np.clip(3.5 / columns**0.5, 0.15, 0.6)), 2)
 
     def _settings(self, X: np.ndarray, target: np.ndarray) -> dict[str, Any]:
         return {
@@ -87,12 +124,16 @@ class _Boosting(BaseEstimator):
             "learning_rate": self.learning_rate,
             "num_leaves": self.leaves,
             "min_data_in_leaf": self.leaf_rows,
-            "feature_fraction_bynode" if X.shape[1] <= 40 else "feature_fraction": self.column_share,
+            # Drawing for each split loses less, but only drawing for each tree saves time on a wide table.
+            "feature_fraction_bynode" if X.shape[1] <= 40 else "feature_fraction": self._share(X.shape[1]),
             "extra_trees": self.random_splits,
+            # A rare class has so little curvature that its leaves would leap without a firmer penalty.
             "lambda_l2": 0.1 if self.classes_ is None or len(self.classes_) == 2 else 1.0,
-            "max_bin": int(np.clip(len(target) // 8, 32, 255)),
+            # LightGBM's defaults are for large tables: they would merge values, and ignore small levels.
+            "max_bin": int(np.clip(len(target) // 2, 32, 255)),
             "min_data_in_bin": 1,
-            "min_data_per_group": 10,
+            "min_data_per_group": self.leaf_rows,
+            "cat_smooth": int(np.clip(len(target) // 100, 1, 10)),
             "force_col_wise": True,
             "deterministic": True,
             "seed": self.seed,
@@ -103,10 +144,10 @@ class _Boosting(BaseEstimator):
         kind = HistGradientBoostingRegressor if self.classes_ is None else HistGradientBoostingClassifier
         self.substitute_ = kind(
             learning_rate=self.learning_rate,
-            max_iter=min(self.rounds, round(15 / self.learning_rate)),
+            max_iter=self._usual_rounds(),
             max_leaf_nodes=self.leaves,
             min_samples_leaf=self.leaf_rows,
-            max_features=self.column_share,
+            max_features=self._share(X.shape[1]),
             l2_regularization=1.0,
             early_stopping=False,
             random_state=self.seed,
@@ -139,20 +180,23 @@ class BoostingRegressor(RegressorMixin, _Boosting):
     def _target(self, y: np.ndarray) -> np.ndarray:
         # LightGBM holds targets as 32-bit floats, which would blur large or tiny ones.
         self.centre_, self.spread_ = float(np.mean(y)), float(np.std(y)) or 1.0
-        # Long-tailed amounts are often products of their causes. One of the two boosters looks for that.
-        skew = np.mean(((y - self.centre_) / self.spread_) ** 3)
-        self.log_link_ = bool(self.random_splits and y.min() >= 0 and np.median(y) > 0 and skew > 0.5)
-        self.centre_ *= not self.log_link_
+        self.floor_ = 0.0 if y.min() >= 0 else -np.inf
+        # A skewness above a half is what Bulmer's rule of thumb calls skewed.
+        amounts = (
+            y.min() >= 0 and np.median(y) > 0 and np.mean(((y - self.centre_) / self.spread_) ** 3) > 0.5
+        )
+        self.loss_ = self.loss if self.loss != "auto" else "tweedie" if amounts else "squared_error"
+        if self.loss_ == "tweedie":
+            if y.min() < 0:
+                raise ValueError("The Tweedie loss needs a target that is never negative.")
+            self.centre_ = 0.0
         return (y - self.centre_) / self.spread_
 
     def _objective(self) -> dict[str, Any]:
-        return {"objective": "tweedie" if self.log_link_ else "l2"}
+        return {"objective": LOSSES[self.loss_], "metric": "l2"}
 
     def _from_raw(self, raw: np.ndarray) -> np.ndarray:
-        return raw * self.spread_ + self.centre_
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self._output(X)
+        return np.maximum(raw * self.spread_ + self.centre_, self.floor_)
 
 
 class BoostingClassifier(ClassifierMixin, _Boosting):
@@ -166,10 +210,3 @@ class BoostingClassifier(ClassifierMixin, _Boosting):
 
     def _from_raw(self, raw: np.ndarray) -> np.ndarray:
         return np.column_stack([1 - raw, raw]) if raw.ndim == 1 else raw
-
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return self._output(X)
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        assert self.classes_ is not None
-        return self.classes_[self._output(X).argmax(axis=1)]

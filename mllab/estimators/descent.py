@@ -1,12 +1,14 @@
 """Least squares by batch gradient descent."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import RegressorMixin
+
+from mllab.estimators.base import Supervised
 
 
-def descend(X: np.ndarray, y: np.ndarray, rate: float | None, steps: int) -> tuple[np.ndarray, np.ndarray]:
+def descend(X: np.ndarray, y: np.ndarray, rate: float, steps: int) -> tuple[np.ndarray, np.ndarray]:
     """The intercept and coefficients, and the cost (half the mean squared error) before each step.
 
     It ends early once it has settled, or with an infinite cost once it has clearly run away.
@@ -17,7 +19,6 @@ def descend(X: np.ndarray, y: np.ndarray, rate: float | None, steps: int) -> tup
         # A rotation leaves every step the same, and makes its price independent of the number of rows.
         triangle = np.asarray(np.linalg.qr(np.column_stack([design, goal]), mode="r"))
         design, goal, unreachable = triangle[:-1, :-1], triangle[:-1, -1], triangle[-1, -1] ** 2
-    rate = rate or 1 / np.linalg.norm(design, 2) ** 2
     weights, costs = np.zeros(design.shape[1]), []
     for _ in range(steps):
         errors = design @ weights - goal
@@ -31,15 +32,19 @@ def descend(X: np.ndarray, y: np.ndarray, rate: float | None, steps: int) -> tup
     return weights, np.array(costs)
 
 
-class GradientDescentRegressor(RegressorMixin, BaseEstimator):
+class GradientDescentRegressor(RegressorMixin, Supervised):
     """With no `learning_rate` it takes one that cannot overshoot."""
 
     def __init__(self, learning_rate: float | None = None, steps: int = 5000):
         self.learning_rate = learning_rate
         self.steps = steps
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        weights, costs = descend(X, y, self.learning_rate, self.steps)
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y, _ = self._training(X, y, None)
+        design = np.column_stack([np.ones(len(X)), X])
+        self.rate_ = self.learning_rate or len(X) / np.linalg.eigvalsh(design.T @ design)[-1]
+        weights, costs = descend(X, y, self.rate_, self.steps)
+        self.steps_ = len(costs)
         if costs[-1] > costs[0]:
             raise ValueError(
                 f"Gradient descent diverged at the learning rate {self.learning_rate:g}. Lower it."
@@ -47,5 +52,5 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):
         self.intercept_, self.coef_ = weights[0], weights[1:]
         return self
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
+    def _output(self, X: np.ndarray) -> np.ndarray:
         return X @ self.coef_ + self.intercept_

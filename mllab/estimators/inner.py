@@ -96,8 +96,21 @@ def classes_of(model: Any, y: np.ndarray) -> np.ndarray | None:
     return np.unique(y) if is_classifier(model) else None
 
 
-def total_loss(y: np.ndarray, predicted: np.ndarray, classes: np.ndarray | None) -> float:
-    """Squared error, or log loss for classes."""
+def row_losses(y: np.ndarray, predicted: np.ndarray, classes: np.ndarray | None) -> np.ndarray:
+    """Squared errors, or log losses for classes."""
     if classes is None:
-        return float(np.sum((y - predicted) ** 2))
-    return float(-np.log(predicted[np.arange(len(y)), np.searchsorted(classes, y)]).sum())
+        return (y - predicted) ** 2
+    return -np.log(predicted[np.arange(len(y)), np.searchsorted(classes, y)])
+
+
+def total_loss(y: np.ndarray, predicted: np.ndarray, classes: np.ndarray | None) -> float:
+    return float(row_losses(y, predicted, classes).sum())
+
+
+def clearly_lower(losses: np.ndarray, than: np.ndarray) -> bool:
+    """Whether the rows' losses are lower by more than the standard error of the difference.
+
+    This is Breiman's one-standard-error rule. A default is left only then, or the choice would follow noise.
+    """
+    gains = than - losses
+    return bool(gains.mean() * np.sqrt(len(gains) - 1) > gains.std())

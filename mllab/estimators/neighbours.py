@@ -4,36 +4,50 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import gen_batches
 
-from mllab.estimators.inner import classes_of, folds_or_default, inner_splits, total_loss
+from mllab.estimators.base import Supervised
+from mllab.estimators.inner import clearly_lower, inner_splits, row_losses
+
+COUNTS = (5, 1, 2, 3, 8, 12, 20, 30, 50)  # of neighbours; the first is scikit-learn's
+SPARE_VOTE = (
+    0.1  # spread over the classes: a few like neighbours are no certainty, and one real vote outweighs it
+)
 
 
-class _Local(BaseEstimator):
+def _rounded(X: np.ndarray) -> np.ndarray:
+    """Without the last bits, which change with a column's unit and would decide between equally near rows."""
+    fractions, exponents = np.frexp(X)
+    return np.ldexp(fractions.astype(np.float32).astype(float), exponents)
+
+
+class _Local(Supervised):
     """Remembers the rows, and chooses one setting on the inner folds."""
 
-    def fit(self, X: np.ndarray, y: np.ndarray, inner_folds: np.ndarray | None = None) -> Self:
-        self.classes_ = classes_of(self, y)
-        self.rows_ = np.asarray(X, float)
+    def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
+        X, y, folds = self._training(X, y, inner_folds)
+        self.rows_ = _rounded(X)
         self.values_ = y if self.classes_ is None else (y[:, None] == self.classes_).astype(np.float32)
-        settings = self._settings()
-        splits = list(inner_splits(folds_or_default(inner_folds, y, self.classes_ is not None)))
-        tried = [self._outputs(learn, self.rows_[check], settings) for learn, check in splits]
-        losses = np.zeros(len(settings))
-        for (_, check), outputs in zip(splits, tried, strict=True):
-            losses += [total_loss(y[check], found, self.classes_) for found in outputs]
-        self.setting_ = settings[losses.argmin()]
-        self.held_out_ = tried[0][losses.argmin()] if tried else None
+        settings, splits = self._settings(), list(inner_splits(folds))
+        self.setting_, self.held_out_ = settings[0], None
+        if splits:
+            tried = [self._outputs(learn, self.rows_[check], settings) for learn, check in splits]
+            truth = np.concatenate([y[check] for _, check in splits])
+            losses = [
+                row_losses(truth, np.concatenate(found), self.classes_) for found in zip(*tried, strict=True)
+            ]
+            best = self._choose(losses)
+            self.setting_, self.held_out_ = settings[best], tried[0][best]
         return self
 
-    def _output(self, X: np.ndarray) -> np.ndarray:
-        return self._outputs(slice(None), np.asarray(X, float), [self.setting_])[0]
+    def _choose(self, losses: list[np.ndarray]) -> int:
+        return int(np.sum(losses, axis=1).argmin())
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self._output(X) if self.classes_ is None else self.classes_[self._output(X).argmax(axis=1)]
+    def _output(self, X: np.ndarray) -> np.ndarray:
+        return self._outputs(slice(None), _rounded(X), [self.setting_])[0]
 
     def _settings(self) -> list[Any]:
         raise NotImplementedError
@@ -46,8 +60,14 @@ class _Neighbours(_Local):
     def __init__(self, k: int | None = None):
         self.k = k
 
+    spare_: float
+
     def _settings(self) -> list[Any]:
-        return [self.k] if self.k else [1, 2, 3, 5, 8, 12, 20, 30, 50]
+        return [self.k] if self.k else list(COUNTS)
+
+    def _choose(self, losses: list[np.ndarray]) -> int:
+        best = super()._choose(losses)
+        return best if clearly_lower(losses[best], losses[0]) else 0
 
     def _outputs(self, learn: Any, X: np.ndarray, settings: list[Any]) -> list[np.ndarray]:
         rows, values = self.rows_[learn], self.values_[learn]
@@ -57,8 +77,7 @@ class _Neighbours(_Local):
         for count, neighbour in enumerate(nearest.T, 1):
             total += values[neighbour]
             if count in settings or count == nearest.shape[1]:
-                # A tenth of a vote is spread evenly: a few like neighbours are no certainty.
-                spare = 0.0 if self.classes_ is None else 0.1
+                spare = 0.0 if self.classes_ is None else self.spare_
                 outputs[count] = (total + spare / total[0].size) / (count + spare)
         return [outputs[min(k, nearest.shape[1])] for k in settings]
 
@@ -70,8 +89,15 @@ class NeighboursRegressor(RegressorMixin, _Neighbours):
 class NeighboursClassifier(ClassifierMixin, _Neighbours):
     """A vote among the `k` nearest rows."""
 
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return self._output(X)
+    def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
+        self.spare_ = SPARE_VOTE
+        return super().fit(X, y, inner_folds)
+
+    def _choose(self, losses: list[np.ndarray]) -> int:
+        if losses[0].max() < np.log(2):  # every row's own class had a majority, which leaves no doubt
+            self.spare_ = 0.0
+            return 0
+        return super()._choose(losses)
 
 
 class KdeBayes(ClassifierMixin, _Local):
@@ -93,6 +119,3 @@ class KdeBayes(ClassifierMixin, _Local):
                 # Prior times density is each class's share of the summed kernels.
                 found[batch] = softmax(distances / (-2 * bandwidth**2), axis=1) @ membership
         return [np.maximum(found, 1e-12) for found in outputs]
-
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return self._output(X)

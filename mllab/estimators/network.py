@@ -1,21 +1,34 @@
-"""A multilayer perceptron that scales its target and stops on held-out rows."""
+"""A multilayer perceptron that scales its target and stops on held-out rows.
 
+It is scikit-learn's MLP: ReLU units, Glorot's start, an L2 penalty of `alpha`, and Adam. It is written out
+here so that several copies can learn in step, which a small table needs to tell when to stop.
+"""
+
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.neural_network import MLPClassifier, MLPRegressor
+from scipy.special import softmax
+from sklearn.base import ClassifierMixin, RegressorMixin
 
-from mllab.estimators.inner import classes_of, folds_or_default, output, total_loss
+from mllab.estimators.base import Supervised
+from mllab.estimators.inner import inner_splits, total_loss
 
-FEWEST_FOR_BATCHES = 300
-PATIENCE = 6  # epochs
-MEMORY = 0.7  # of the running average of the weights, from one epoch to the next
+LEARNING_RATE = 0.005  # five times scikit-learn's, since averaging the weights takes out the jitter
+MEMORY = 0.7  # of that running average from one epoch to the next: it spans about three
+PATIENCE, PATIENCE_STEPS = 6, 30  # both must pass with no progress: epochs, and steps if epochs are short
+PROGRESS = 0.002  # a smaller share of the loss is none
+BATCHES = 16  # in an epoch, while that leaves each from 64 to 512 rows
 
 
-class _Network(BaseEstimator):
+class _Network(Supervised):
+    """Each inner fold that is needed to judge by has a copy that does not learn from it. They are averaged.
+
+    From about 600 rows one fold is enough, so there is one copy.
+    """
+
     def __init__(
-        self, width: int = 64, layers: int = 2, alpha: float = 0.01, epochs: int = 100, seed: int = 0
+        self, width: int = 64, layers: int = 2, alpha: float = 0.01, epochs: int = 200, seed: int = 0
     ):
         self.width = width
         self.layers = layers
@@ -23,71 +36,114 @@ class _Network(BaseEstimator):
         self.epochs = epochs
         self.seed = seed
 
-    def fit(self, X: np.ndarray, y: np.ndarray, inner_folds: np.ndarray | None = None) -> Self:
-        self.classes_ = classes_of(self, y)
-        check = folds_or_default(inner_folds, y, self.classes_ is not None) == 0
-        X = np.asarray(X, np.float32)
+    def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
+        X, y, folds = self._training(X, y, inner_folds)
+        X, random = X.astype(np.float32), np.random.default_rng(self.seed)
         if self.classes_ is None:
             self.centre_, self.spread_ = float(np.mean(y)), float(np.std(y)) or 1.0
-            y = ((y - self.centre_) / self.spread_).astype(np.float32)
-        kind = MLPRegressor if self.classes_ is None else MLPClassifier
-        self.network_ = kind(
-            hidden_layer_sizes=(self.width,) * self.layers, alpha=self.alpha, random_state=self.seed
-        )
-        self.held_out_ = None
-        # L-BFGS grows too slow with very many weights.
-        if (len(y) < FEWEST_FOR_BATCHES and X.shape[1] < 200) or check.all():
-            # Too few rows to spare any: a firmer penalty does the work of stopping early.
-            self.network_.set_params(solver="lbfgs", alpha=30 * self.alpha, max_iter=self.epochs).fit(X, y)
+            wanted = ((y[:, None] - self.centre_) / self.spread_).astype(np.float32)
         else:
-            self._descend(X[~check], y[~check], X[check], y[check])
-            self.held_out_ = self._output(X[check])
+            wanted = (y[:, None] == self.classes_).astype(np.float32)
+        checks = [check for _, check in inner_splits(folds)]
+        learns = np.ones((len(checks) or 1, len(y), 1), np.float32)
+        for copy, check in enumerate(checks):
+            learns[copy, check] = 0
+        sizes = [X.shape[1], *[self.width] * self.layers, wanted.shape[1]]
+        weights = _start(sizes, len(learns), random)
+        if self.classes_ is not None:
+            _layers(weights, sizes)[-1][1][:] = np.log(wanted.mean(axis=0))
+        rows = np.flatnonzero(learns.any(axis=0))
+        self.batch_size_ = int(np.clip(len(rows) // BATCHES, 64, 512))
+        batches = -(-len(rows) // self.batch_size_)
+        adam, average = _Adam(weights), weights.copy()
+        lowest, since, self.held_out_ = np.inf, 0, None
+        self.layers_, self.epochs_ = _layers(average, sizes), 0
+        for epoch in range(self.epochs):
+            for batch in np.array_split(random.permutation(rows), batches):
+                adam.step(self._gradient(_layers(weights, sizes), X[batch], wanted[batch], learns[:, batch]))
+            average = MEMORY * average + (1 - MEMORY) * weights if epoch else weights.copy()
+            layers = _layers(average, sizes)
+            if not checks:
+                self.layers_, self.epochs_ = layers, epoch + 1
+                continue
+            found = [
+                self._from_last(_activations([(w[copy], b[copy]) for w, b in layers], X[check])[-1])
+                for copy, check in enumerate(checks)
+            ]
+            loss = total_loss(y[np.concatenate(checks)], np.concatenate(found), self.classes_)
+            since = 0 if loss < (1 - PROGRESS) * lowest else since + 1
+            if loss < lowest:
+                lowest, self.layers_, self.epochs_, self.held_out_ = loss, layers, epoch + 1, found[0]
+            if since >= max(PATIENCE, PATIENCE_STEPS / batches):
+                break
+        self.layers_ = [(w.copy(), b.copy()) for w, b in self.layers_]
         return self
 
-    def _descend(self, X: np.ndarray, y: np.ndarray, X_check: np.ndarray, y_check: np.ndarray) -> None:
-        """Adam, keeping the best running average of the weights, which is steadier than the last step."""
-        network, classes = self.network_, {} if self.classes_ is None else {"classes": self.classes_}
-        network.set_params(batch_size=int(np.clip(len(y) // 16, 64, 512)), learning_rate_init=0.005)
-        average: list[np.ndarray] = []
-        best, lowest, since = average, np.inf, 0
-        for _ in range(self.epochs):
-            network.partial_fit(X, y, **classes)
-            current = [*network.coefs_, *network.intercepts_]
-            average = [
-                MEMORY * old + (1 - MEMORY) * new
-                for old, new in zip(average or current, current, strict=True)
-            ]
-            self._set_weights(average)
-            loss = total_loss(y_check, output(network, X_check, self.classes_), self.classes_)
-            self._set_weights(current)
-            since = 0 if loss < lowest * 0.998 else since + 1
-            if loss < lowest:
-                best, lowest = average, loss
-            if since >= PATIENCE:
-                break
-        self._set_weights(best)
-        del network._optimizer  # it is larger than the network, and of no use now
+    def _gradient(
+        self, layers: list[Any], X: np.ndarray, wanted: np.ndarray, learns: np.ndarray
+    ) -> np.ndarray:
+        *inputs, last = _activations(layers, X)
+        error = ((last if self.classes_ is None else softmax(last, axis=-1)) - wanted) * learns
+        parts: list[np.ndarray] = []
+        for (w, _), before in zip(layers[::-1], inputs[::-1], strict=True):
+            parts += [error.sum(axis=1), (before.mT @ error + self.alpha * w).reshape(len(w), -1)]
+            if before is not X:
+                error = (error @ w.mT) * (before > 0)
+        return np.hstack(parts[::-1]) / len(X)
 
-    def _set_weights(self, weights: list[np.ndarray]) -> None:
-        self.network_.coefs_, self.network_.intercepts_ = (
-            weights[: self.layers + 1],
-            weights[self.layers + 1 :],
-        )
+    def _from_last(self, last: np.ndarray) -> np.ndarray:
+        if self.classes_ is None:
+            return last[..., 0].astype(float) * self.spread_ + self.centre_
+        return np.maximum(softmax(last.astype(float), axis=-1), 1e-6)
 
-    def _output(self, X: Any) -> np.ndarray:
-        found = output(self.network_, np.asarray(X, np.float32), self.classes_)
-        return found * self.spread_ + self.centre_ if self.classes_ is None else found
+    def _output(self, X: np.ndarray) -> np.ndarray:
+        found = self._from_last(_activations(self.layers_, X)[-1]).mean(axis=0)
+        return found if self.classes_ is None else found / found.sum(axis=1, keepdims=True)
+
+
+class _Adam:
+    """Kingma and Ba's method, with their constants. It changes `weights` in place."""
+
+    def __init__(self, weights: np.ndarray):
+        self.weights, self.mean, self.square, self.steps = weights, 0 * weights, 0 * weights, 0
+
+    def step(self, gradient: np.ndarray) -> None:
+        self.steps += 1
+        self.mean += 0.1 * (gradient - self.mean)
+        self.square += 0.001 * (gradient * gradient - self.square)
+        rate = LEARNING_RATE * (1 - 0.999**self.steps) ** 0.5 / (1 - 0.9**self.steps)
+        self.weights -= rate * self.mean / (np.sqrt(self.square) + 1e-8)
+        if self.steps % 32 == 0:  # a dead unit's numbers decay until they are subnormal, and very slow
+            for values in (self.weights, self.mean):
+                values[np.abs(values) < 1e-12] = 0
+
+
+def _start(sizes: list[int], copies: int, random: np.random.Generator) -> np.ndarray:
+    """All the weights of each copy in one row. The last layer is zero, so that it starts as the baseline."""
+    parts = [random.uniform(-1, 1, (copies, (a + 1) * b)) * np.sqrt(6 / (a + b)) for a, b in pairwise(sizes)]
+    return np.hstack([*parts[:-1], 0 * parts[-1]]).astype(np.float32)
+
+
+def _layers(weights: np.ndarray, sizes: list[int]) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Views of each layer's weights and biases."""
+    layers, start = [], 0
+    for a, b in pairwise(sizes):
+        layer = weights[:, start : start + (a + 1) * b].reshape(len(weights), a + 1, b)
+        layers.append((layer[:, :-1], layer[:, -1:]))
+        start += (a + 1) * b
+    return layers
+
+
+def _activations(layers: list[Any], X: np.ndarray) -> list[np.ndarray]:
+    found = [X]
+    for w, b in layers[:-1]:
+        found.append(np.maximum(found[-1] @ w + b, 0))
+    return [*found, found[-1] @ layers[-1][0] + layers[-1][1]]
 
 
 class NetworkRegressor(RegressorMixin, _Network):
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self._output(X)
+    """It learns the standardised target, and predicts in the target's own units."""
 
 
 class NetworkClassifier(ClassifierMixin, _Network):
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return self._output(X)
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        assert self.classes_ is not None
-        return self.classes_[self._output(X).argmax(axis=1)]
+    """Its last layer gives each class a probability."""

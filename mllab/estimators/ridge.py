@@ -1,36 +1,41 @@
 """Ridge regression that tries all its penalties for the price of one."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.linear_model import RidgeCV
+from sklearn.base import RegressorMixin
+from sklearn.linear_model import Ridge, RidgeCV
 
-from mllab.estimators.inner import ENOUGH_TO_JUDGE, folds_or_default
+from mllab.estimators.base import Supervised
+from mllab.estimators.inner import ENOUGH_TO_JUDGE, clearly_lower
 
 PENALTIES = np.logspace(-6, 5, 23)
+USUAL = 12  # the position of 1, scikit-learn's penalty
 
 
-class AutoRidge(RegressorMixin, BaseEstimator):
+def _choose(losses: np.ndarray) -> int:
+    best = int(losses.sum(axis=0).argmin())
+    return best if clearly_lower(losses[:, best], losses[:, USUAL]) else USUAL
+
+
+class AutoRidge(RegressorMixin, Supervised):
     """Chooses its penalty on inner fold 0, or by leave-one-out when rows are few."""
 
-    def fit(self, X: np.ndarray, y: np.ndarray, inner_folds: np.ndarray | None = None) -> Self:
-        check = folds_or_default(inner_folds, y, classify=False) == 0
+    def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
+        X, y, folds = self._training(X, y, inner_folds)
+        check = folds == 0
         if check.sum() < ENOUGH_TO_JUDGE or (~check).sum() < X.shape[1]:
-            found = RidgeCV(alphas=PENALTIES).fit(X, y)
-            self.alpha_, self.coef_, self.intercept_, self.held_out_ = (
-                found.alpha_,
-                found.coef_,
-                found.intercept_,
-                None,
-            )
+            best = _choose(RidgeCV(alphas=PENALTIES, store_cv_results=True).fit(X, y).cv_results_)
+            found = Ridge(PENALTIES[best]).fit(X, y)
+            self.alpha_, self.held_out_ = PENALTIES[best], None
+            self.coef_, self.intercept_ = found.coef_, found.intercept_
             return self
         centre, mean = X[~check].mean(axis=0), y[~check].mean()
         learn, rest = X[~check] - centre, X[check] - centre
         gram, pull = learn.T @ learn, (y[~check] - mean) @ learn
         values, vectors = np.linalg.eigh(gram)
         tried = mean + rest @ (vectors @ ((pull @ vectors)[:, None] / (np.abs(values)[:, None] + PENALTIES)))
-        best = np.mean((tried - y[check, None]) ** 2, axis=0).argmin()
+        best = _choose((tried - y[check, None]) ** 2)
         self.alpha_, self.held_out_ = PENALTIES[best], tried[:, best]
         # The sums for all rows are those of the two parts, moved to their common mean.
         shift = rest.sum(axis=0) / len(y)
@@ -40,5 +45,5 @@ class AutoRidge(RegressorMixin, BaseEstimator):
         self.intercept_ = y.mean() - (centre + shift) @ self.coef_
         return self
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
+    def _output(self, X: np.ndarray) -> np.ndarray:
         return X @ self.coef_ + self.intercept_

@@ -3,43 +3,38 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone, is_classifier
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags, get_tags
-from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
 from mllab.estimators.averaging import blended
-from mllab.estimators.inner import INNER_FOLDS, classes_of, fit_on, folds_or_default, output
+from mllab.estimators.base import Supervised
+from mllab.estimators.inner import INNER_FOLDS, classes_of, fit_on, output
 
 
-def _classifies(model: Any) -> bool:
-    return get_tags(model).estimator_type == "classifier"
-
-
-class Composite(BaseEstimator):
+class Composite(Supervised):
     """A regressor or a classifier, whichever its parts are."""
-
-    classes_: np.ndarray | None
 
     def _part(self) -> Any:
         raise NotImplementedError
 
-    def _output(self, X: Any) -> np.ndarray:
-        raise NotImplementedError
-
     def __sklearn_tags__(self) -> Tags:
-        return get_tags(self._part())
+        tags = get_tags(self._part())
+        tags.target_tags.multi_output = False
+        if tags.classifier_tags:
+            tags.classifier_tags.multi_label = False
+        return tags
 
-    def predict(self, X: Any) -> np.ndarray:
-        found = self._output(X)
-        return found if self.classes_ is None else self.classes_[found.argmax(axis=1)]
+    def _accepts(self) -> dict[str, Any]:
+        return {"accept_sparse": "csr", "ensure_all_finite": False}  # the parts check the values
+
+    def _rows(self, X: Any) -> Any:
+        check_is_fitted(self)
+        return X
 
     def score(self, X: Any, y: Any) -> float:
-        return float((accuracy_score if _classifies(self) else r2_score)(y, self.predict(X)))
-
-    @available_if(_classifies)
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return self._output(X)
+        return float((accuracy_score if is_classifier(self) else r2_score)(y, self.predict(X)))
 
 
 def training_sample(inner_folds: np.ndarray, seed: int) -> np.ndarray:
@@ -57,11 +52,12 @@ class OnSample(Composite):
         self.seed = seed
 
     def fit(self, X: Any, y: np.ndarray, inner_folds: np.ndarray | None = None) -> Self:
-        self.classes_ = classes_of(self, y)
-        folds = folds_or_default(inner_folds, y, self.classes_ is not None)
+        X, y, folds = self._training(X, y, inner_folds)
         shuffled = training_sample(folds, self.seed)
         shuffled = shuffled[folds[shuffled] > 0] if folds.any() else shuffled
-        firsts = shuffled[np.unique(y[shuffled], return_index=True)[1]] if _classifies(self) else shuffled[:0]
+        firsts = (
+            shuffled[np.unique(y[shuffled], return_index=True)[1]] if is_classifier(self) else shuffled[:0]
+        )
         rows = np.union1d(shuffled[: self.rows], firsts)
         self.estimator_ = fit_on(clone(self.estimator), X[rows], y[rows], (folds[rows] - 1) % INNER_FOLDS)
         self.held_out_ = self._output(X[folds == 0])
@@ -86,8 +82,7 @@ class Committee(Composite):
         self.most_trees = most_trees
 
     def fit(self, X: Any, y: np.ndarray, inner_folds: np.ndarray | None = None) -> Self:
-        self.classes_ = classes_of(self, y)
-        folds = folds_or_default(inner_folds, y, self.classes_ is not None)
+        X, y, folds = self._training(X, y, inner_folds)
         self.members_: list[Any] = []
         for turn in range(self.size):
             member = clone(self.estimator).set_params(seed=self.estimator.seed ^ turn)
@@ -147,7 +142,7 @@ class Labelled(Composite):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        return self.decide(self._output(X))
+        return self.decide(self.predict_proba(X))
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         assert self.classes_ is not None

@@ -6,6 +6,7 @@ from typing import Any
 
 from mllab.export import class_changes
 from mllab.export.object_graph import class_name, objects_in
+from mllab.store.migrations import upgrade_choices
 
 FORMAT = 2
 
@@ -14,6 +15,7 @@ Manifest = dict[str, Any]
 
 def _to_format_2(manifest: Manifest) -> None:
     """Format 2 differs in its classes. A new field of `Predictor` that has a default needs no step."""
+    manifest["predictor"]["choices"] = upgrade_choices(manifest["predictor"]["choices"])
 
 
 # By format, what turns the manifest of the format before into it, in place.

@@ -13,11 +13,13 @@ from sklearn.pipeline import Pipeline
 
 from mllab.core.errors import InputError
 from mllab.core.table import Table
+from mllab.core.wording import quoted
 from mllab.export import conformal
 from mllab.export.spreadsheet import beside
 from mllab.tables.new_rows import read_like, with_ranges
 
 BATCH = 10_000
+ABSURD = 1e12  # times the training values: no slip of units goes further, and its powers soon overflow
 METHODS = {"classification": "predict_proba", "reduction": "transform", "density": "score_samples"}
 
 
@@ -102,9 +104,26 @@ class Predictor:
     def _output(self, frame: pd.DataFrame) -> np.ndarray:
         if not len(frame):
             raise InputError("There are no rows to predict.")
+        self._refuse_absurd(frame)
         method = delayed(getattr(self.estimator, METHODS.get(self.task, "predict")))
         batches = [method(frame.iloc[start : start + BATCH]) for start in range(0, len(frame), BATCH)]
-        return np.concatenate(Parallel(n_jobs=-1 if len(batches) > 1 else 1, backend="threading")(batches))
+        found = np.concatenate(Parallel(n_jobs=-1 if len(batches) > 1 else 1, backend="threading")(batches))
+        if self.task in ("regression", "classification") and not np.isfinite(found).all():
+            row = np.argwhere(~np.isfinite(found))[0, 0] + 1
+            raise InputError(
+                f"Row {row:,} lies too far outside the training rows for {self.name} to predict."
+            )
+        return found
+
+    def _refuse_absurd(self, frame: pd.DataFrame) -> None:
+        for name, ends in self.ranges.items():
+            if name in frame and not isinstance(ends[0], str):
+                far = frame[name].astype(float).abs() > ABSURD * (max(map(abs, ends)) or 1)
+                if far.any():
+                    raise InputError(
+                        f"In row {far.argmax() + 1:,}, {quoted(name)} is over a trillion times any value in "
+                        "training. Correct it or leave it empty."
+                    )
 
     def _answers(self, frame: pd.DataFrame, level: float | None) -> dict[str, Any]:
         found = self._output(frame)

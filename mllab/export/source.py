@@ -53,7 +53,7 @@ class Source:
             return _joined(f"{self.name(make_pipeline)}(", steps, ")", indent)
         if hasattr(value, "get_params") or hasattr(value, "get_n_splits"):
             changed = [
-                f"{name}=" * (p.default is not p.empty) + self.write(getattr(value, name), indent + 4)
+                ("" if p.default is p.empty else f"{name}=") + self.write(getattr(value, name), indent + 4)
                 for name, p in inspect.signature(type(value)).parameters.items()
                 if repr(getattr(value, name)) != repr(p.default)
             ]
@@ -73,12 +73,14 @@ class Source:
                     if origin and origin.startswith("mllab."):
                         self._include(origin, name)
                     else:
-                        self.imports.add(f"from {origin} " * bool(origin) + f"import {ast.unparse(alias)}")
+                        line = f"import {ast.unparse(alias)}"
+                        self.imports.add(f"from {origin} {line}" if origin else line)
             elif name in _defined(node):
                 for used in ast.walk(node):
                     if isinstance(used, ast.Name):
                         self._include(module, used.id)
-                self._definitions[module, node.lineno] = str(ast.get_source_segment(text, node))
+                decorators = "".join(f"@{ast.unparse(one)}\n" for one in getattr(node, "decorator_list", []))
+                self._definitions[module, node.lineno] = f"{decorators}{ast.get_source_segment(text, node)}"
 
 
 def _defined(node: ast.stmt) -> list[str]:

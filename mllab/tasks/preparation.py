@@ -13,6 +13,7 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler, T
 from mllab.core.table import Table
 from mllab.core.trial import Unsuitable
 from mllab.estimators.encoding import DATE_PARTS, ColumnEncoder
+from mllab.estimators.steps import StepScaler
 from mllab.estimators.words import WordWeights
 
 MOST_INDICATORS = 40  # levels of one category that get a 0/1 column each
@@ -45,7 +46,8 @@ def preparer(
 
     scaled: dense, imputed and scaled, with 0/1 columns for levels and topics for text.
     sparse: the same, but text keeps a column for each word.
-    trees:  unscaled, with one column for each category.
+    trees:  in steps from the middle value, whatever the scaling, with one column for each category.
+    indicators: the same, with 0/1 columns for levels.
     words:  the words of the text columns alone.
     none:   no columns, for a baseline.
     With a `target_type`, categories of very many levels become cross-fitted means of the target.
@@ -60,7 +62,8 @@ def preparer(
     topics = None if recipe in ("sparse", "words") else TOPICS
 
     def scaled(step: Any) -> Any:
-        return make_pipeline(step, SCALERS[scaling]()) if scaling in SCALERS and recipe != "trees" else step
+        scaler = StepScaler if recipe in ("trees", "indicators") else SCALERS.get(scaling)
+        return make_pipeline(step, scaler()) if scaler else step
 
     steps = [(f"text{position}", WordWeights(topics, seed), [position]) for position in texts]
     if recipe == "words":

@@ -76,9 +76,7 @@ class Task(ABC, Generic[P]):
         return replace(problem, notes=[*_columns_left_out(table, study), *problem.notes])
 
     def model(self, entry: Entry) -> Model:
-        if entry.model != OWN_MODEL:
-            return self.models[entry.model]
-        return Model(OWN_MODEL, entry.id, "Your own estimator.", lambda *_: entry.estimator, cost=50)
+        return model_of(self.models, entry)
 
     def labels(self, study: Study) -> dict[str, str]:
         """A distinct name for each entry, showing the parameters that are not the defaults."""
@@ -186,6 +184,12 @@ class Task(ABC, Generic[P]):
                 return Entry(type(given).__name__, OWN_MODEL, estimator=given)
         asked = given.get("model") if isinstance(given, dict) else given
         raise InputError(f"There is no model {asked!r} for {self.id}. Choose from: {', '.join(self.models)}.")
+
+
+def model_of(models: Mapping[str, Model], entry: Entry) -> Model:
+    if entry.model != OWN_MODEL:
+        return models[entry.model]
+    return Model(OWN_MODEL, entry.id, "Your own estimator.", lambda *_: entry.estimator, cost=50)
 
 
 def column(table: Table, name: Any) -> str:

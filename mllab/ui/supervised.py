@@ -4,7 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from mllab.api.supervised import BUDGET, SupervisedResults
+from mllab.api.supervised import SupervisedResults
+from mllab.tasks.supervised.tuning import BUDGET
 from mllab.ui import session
 from mllab.ui.form import param_input
 from mllab.ui.guard import guarded

@@ -6,10 +6,14 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.svm import SVC
 
 import mllab
+from mllab.estimators.neighbours import KdeBayes
 from mllab.export import model_file
 from mllab.tasks.registry import task_named
+from mllab.tasks.supervised.fitting import unfitted_model
+from mllab.tasks.supervised.shortcuts import fit_in_full
 from tests.samples import mixed, salaries
 
 EVERY = [(task, id) for task in ("regression", "classification") for id in task_named(task).models]
@@ -57,7 +61,7 @@ def test_every_model_is_explained_and_its_search_is_in_range(task):
 
 @pytest.mark.parametrize(
     ("task", "id"),
-    [("regression", id) for id in ("linear", "svr_rbf", "blend")]
+    [("regression", id) for id in ("linear", "decision_tree", "blend")]
     + [("classification", id) for id in ("logistic", "gradient_boosting")],
 )
 def test_the_plain_script_gives_the_same_scores_without_mllab(everything, task, id, tmp_path):
@@ -92,17 +96,20 @@ def test_ten_rows_are_enough_for_classes():
     assert list(results.predict({"x": [1.5, 8.5]})) == ["a", "b"]
 
 
-def test_large_tables_get_shortcuts_that_are_named_and_scored_on_every_row():
-    frame = mixed(9000)
-    results = mllab.compare_classifiers(
-        frame, "grade", features=["size", "colour"], models=["knn", "kernel_svm"], folds=2
-    )
-    assert any("sample of 5,000 rows" in note for note in results.notes)
-    assert any("approximates its kernel" in note for note in results.notes)
-    for id in ("knn", "kernel_svm"):
-        assert len(results.held_out(id)) == 9000
+def test_large_tables_get_shortcuts_that_are_named_and_can_be_declined():
+    frame, models = mixed(15_100)[["size", "colour", "grade"]], ["kde_bayes", "kernel_svm", "decision_tree"]
+    results = mllab.compare_classifiers(frame, "grade", models=models, split="holdout", holdout=0.05)
+    names = results.leaderboard["name"]
+    assert "on 3,000 rows" in names["kde_bayes"] and "rough kernel" in names["kernel_svm"]
+    assert names["decision_tree"] == "Decision tree"
+    for id in ("kde_bayes", "kernel_svm"):
         assert results.leaderboard.at[id, "accuracy"] > 0.88
-        assert len(mllab.load(model_file.dump(results.predictor(id))).predict(frame[:3])) == 3
+    assert len(mllab.load(model_file.dump(results.predictor("kernel_svm"))).predict(frame[:3])) == 3
+    full = results.task.design(
+        results.table, **results.study.choices() | fit_in_full(results.study, models[:2]).choices
+    )
+    kde, svm = (unfitted_model(results.problem, full.entry(id)) for id in models[:2])
+    assert isinstance(kde, KdeBayes) and isinstance(svm.candidates[0], SVC)
 
 
 def test_boosting_stands_on_scikit_learn_where_lightgbm_cannot_load(monkeypatch):

@@ -25,7 +25,8 @@ SCHEMES = {
     "one_vs_rest": OneVsRestClassifier,
     "one_vs_one": OneVsOneClassifier,
 }
-FREEDOMS = (0.03, 0.3, 3.0, 30.0)
+FREEDOMS = (0.01, 0.1, 1.0, 10.0, 100.0)
+FEW_CLASSES = 10  # with more, libsvm's small machines for each pair are quicker than one for each class
 
 
 def _logistic(shape: Shape, penalty: str | None, C: float | None, multiclass: str) -> Any:
@@ -40,17 +41,27 @@ def _logistic(shape: Shape, penalty: str | None, C: float | None, multiclass: st
         lasso = {"l1_ratio": 1, "solver": solver, "random_state": shape.seed} if penalty == "l1" else {}
         return SCHEMES[multiclass](LogisticRegression(C=C, max_iter=200, **lasso))
 
-    return chosen(np.inf if penalty == "none" else C, FREEDOMS, make, scores=multiclass == "one_vs_one")
+    return chosen(np.inf if penalty == "none" else C, FREEDOMS, make, 1.0, scores=multiclass == "one_vs_one")
+
+
+def _gaussian_nb(shape: Shape, smoothing: float | None) -> Any:
+    # With no added variance, a level that a class never has rules that class out.
+    values = (1e-9, 0.03) if shape.categories else (1e-9,)
+    return chosen(smoothing, values, lambda value: GaussianNB(var_smoothing=value))
 
 
 def _splines(shape: Shape, knots: int | None, C: float | None) -> Any:
-    head = chosen(C, FREEDOMS[1:], lambda C: LogisticRegression(C=C, max_iter=60, tol=1e-3))
+    head = chosen(C, (0.3, 3.0, 30.0), lambda C: LogisticRegression(C=C, max_iter=60, tol=1e-3))
     return make_pipeline(families.splines(shape, knots), head)
 
 
 def _linear_svm(shape: Shape, C: float | None) -> Any:
     return chosen(
-        C, (0.01, 0.1, 1.0), lambda C: LinearSVC(C=C, tol=1e-3, random_state=shape.seed), scores=True
+        C,
+        (0.01, 0.1, 1.0, 10.0),
+        lambda C: LinearSVC(C=C, tol=1e-3, random_state=shape.seed),
+        1.0,
+        scores=True,
     )
 
 
@@ -61,9 +72,11 @@ def _svm(
     if shape.shortcut:
         before.append(Landmarks(kernel, gamma, seed=shape.seed))
         head = chosen(C, (0.3, 3.0, 30.0), lambda C: RidgeClassifier(alpha=1 / (2 * C)), scores=True)
+    elif families.approximates_kernel(shape) and shape.classes <= FEW_CLASSES:
+        head = families.landmark_machine(shape, kernel=kernel, C=C, gamma=gamma)
     else:
         exact = partial(SVC, kernel=kernel, gamma=gamma or "scale", coef0=1, max_iter=200_000)
-        head = chosen(C, (1.0, 10.0), lambda C: exact(C=C), scores=True)
+        head = chosen(C, (1.0, 10.0), lambda C: exact(C=C), 1.0, scores=True)
     return make_pipeline(*before, head) if before else head
 
 
@@ -107,9 +120,8 @@ CLASSIFIERS = catalogue(
     Model(
         "gaussian_nb",
         "Gaussian naive Bayes",
-        "Treats each column as a separate bell-shaped clue.",
-        # A level that a class never has would otherwise rule that class out.
-        lambda shape, smoothing: GaussianNB(var_smoothing=smoothing or (0.03 if shape.categories else 1e-9)),
+        "Treats each column as a separate clue with a normal distribution.",
+        _gaussian_nb,
         (
             Param(
                 "smoothing", "Added variance", None, 1e-12, 10.0, search=(1e-9, 1e-4, 0.001, 0.01, 0.1, 1.0)
@@ -144,7 +156,6 @@ CLASSIFIERS = catalogue(
         "Logistic regression with a smooth curve for each of the most telling columns.",
         _splines,
         (KNOTS, C),
-        trust=1,
         cost=6,
         shortcut=sampled(20_000),
     ),
@@ -158,7 +169,7 @@ CLASSIFIERS = catalogue(
         (Param("bandwidth", "Bandwidth", None, 1e-6, 1e9, search=(0.1, 0.2, 0.4, 0.7, 1.0, 2.0, 4.0, 8.0)),),
         default=False,
         cost=12,
-        shortcut=sampled(3000),
+        shortcut=sampled(3000, beyond=0),
     ),
     Model(
         "kernel_svm",
@@ -193,8 +204,8 @@ CLASSIFIERS = catalogue(
         (families.TREES, families.DEPTH, families.LEAF_ROWS),
         default=False,
         cost=30,
-        recipe="trees",
+        recipe="indicators",
         shortcut=families.FOREST_SHORTCUT,
     ),
-    *families.ENSEMBLES,
+    *families.ensembles(regression=False),
 )

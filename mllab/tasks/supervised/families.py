@@ -6,30 +6,40 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import (
-    ExtraTreesClassifier,
-    ExtraTreesRegressor,
-    RandomForestClassifier,
-    RandomForestRegressor,
-)
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from mllab.core.catalogue import Model, Param, Shortcut
 from mllab.estimators.bases import Expanded, Splines
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.boosting import BoostingClassifier, BoostingRegressor
+from mllab.estimators.forest import ForestClassifier, ForestRegressor
 from mllab.estimators.neighbours import NeighboursClassifier, NeighboursRegressor
 from mllab.estimators.network import NetworkClassifier, NetworkRegressor
+from mllab.estimators.steps import StepScaler
+from mllab.estimators.svm import LandmarkSvc, LandmarkSvr
 from mllab.estimators.wrappers import Committee
-from mllab.tasks.supervised.shortcuts import sampled
+from mllab.tasks.supervised.shortcuts import FULL_ROWS, sampled
 
-EXACT_KERNEL_ROWS = 2000
+EXACT_KERNEL_ROWS = 2000  # libsvm takes a tenth of a second here, and grows with the square of the rows
+LANDMARKS, FEW_LANDMARKS = 600, 250
 KERNEL_SHORTCUT = Shortcut(
-    EXACT_KERNEL_ROWS,
-    "approximate kernel",
-    "approximates its kernel with 250 landmark rows and a squared loss",
+    15_000,
+    "rough kernel",
+    f"learns from at most 20,000 rows and approximates its kernel with {FEW_LANDMARKS} of them",
+    20_000,
 )
-ROWS_PER_TREE = 5000
+ROWS_PER_TREE = 10_000
+
+# Budgets of time. Work is counted in cells of the table, and each budget is a second or two on one core.
+SMALL_WORK = 1e5  # below this, a round of boosting takes no time to speak of
+BOOSTING_WORK = 3e9  # over all rounds
+REFITTED_WORK = 3e6  # in a round, for the final booster to learn again from all rows
+COMMITTEE_WORK = 8e5  # in a round or an epoch, over all members
+NETWORK_ROWS = 600_000  # over all epochs
+SPLINE_TERMS = 160  # solving for them takes the square of this for each row
+MOST_BOOSTED_TREES = 3000  # about 10 MB
+SLOWEST_RATE, FASTEST_RATE = 0.07, 0.25  # either side of scikit-learn's 0.1, and short of XGBoost's 0.3
 
 C = Param(
     "C", "Freedom from the penalty (C)", None, 1e-4, 1e6, search=(0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0)
@@ -43,7 +53,7 @@ LEAF_ROWS = Param("leaf_rows", "Fewest rows in a leaf", None, 1, 10_000, search=
 COLUMN_SHARE = Param(
     "column_share", "Share of columns tried", None, 0.01, 1.0, search=(0.15, 0.3, 0.5, 0.75, 1.0)
 )
-TREES = Param("trees", "Trees", 50, 1, 2000)
+TREES = Param("trees", "Trees", None, 1, 2000)
 
 
 @dataclass(frozen=True)
@@ -58,23 +68,33 @@ class Shape:
     seed: int
     final: bool = False  # this fit is the one that will predict new rows
     shortcut: bool = False  # the model's shortcut applies
+    full: bool = False  # the user asked for no approximation at all
+
+    @property
+    def cells(self) -> int:
+        """What a pass over the table costs. A row costs as much as ten cells, however narrow it is."""
+        return self.rows * max(self.columns, 10)
 
 
-def chosen(given: Any, otherwise: Sequence[Any], make: Callable[[Any], Any], scores: bool = False) -> Any:
+def chosen(
+    given: Any, otherwise: Sequence[Any], make: Callable[[Any], Any], usual: Any = None, scores: bool = False
+) -> Any:
     """The estimator for the user's value, or the best of those for some values in order.
 
+    The `usual` value, scikit-learn's default, stands unless another is clearly better.
     A classifier that gives `scores` and no probabilities needs the inner folds either way.
     """
-    if given is not None and not scores:
-        return make(given)
-    return BestOf([make(value) for value in (otherwise if given is None else [given])])
+    given = otherwise[0] if given is None and len(otherwise) == 1 else given
+    if given is not None:
+        return BestOf([make(given)]) if scores else make(given)
+    return BestOf(list(map(make, otherwise)), default=None if usual is None else otherwise.index(usual))
 
 
 def splines(shape: Shape, knots: int | None) -> Expanded:
-    knots = knots or int(
-        np.clip((shape.rows / shape.columns) ** 0.5 * (1.5 if shape.columns < 3 else 0.5), 4, 10)
-    )
-    return Expanded(Splines(knots), most=max(4, 160 // (knots + 2)))
+    """Knots grow with the root of the rows for each column, up to the ten that mgcv starts with."""
+    share = 1.5 if shape.columns < 3 else 0.5  # with a column or two, all the signal must be in their curves
+    knots = knots or int(np.clip((shape.rows / shape.columns) ** 0.5 * share, 4, 10))
+    return Expanded(Splines(knots), most=max(4, SPLINE_TERMS // (knots + 2)))
 
 
 def _neighbours(shape: Shape, k: int | None) -> Any:
@@ -82,41 +102,38 @@ def _neighbours(shape: Shape, k: int | None) -> Any:
 
 
 def _tree(shape: Shape, depth: int | None, leaf_rows: int | None) -> Any:
-    kind = DecisionTreeClassifier if shape.classes else DecisionTreeRegressor
-    sizes = sorted({max(1, round(shape.rows**0.5 * share)) for share in (2, 0.6, 0.2, 0.06)}, reverse=True)
-    return chosen(
-        leaf_rows or (1 if depth else None),
-        sizes,
-        lambda rows: kind(max_depth=depth, min_samples_leaf=rows, random_state=shape.seed),
-    )
+    def make(rows: int) -> Any:
+        settings = {"max_depth": depth, "min_samples_leaf": rows, "random_state": shape.seed}
+        if shape.classes:
+            return DecisionTreeClassifier(**settings)
+        tree = DecisionTreeRegressor(**settings)
+        return TransformedTargetRegressor(tree, transformer=StepScaler(), check_inverse=False)
+
+    # Leaves three times as large at each step, for as long as the tree can still have four of them.
+    sizes = [3**power for power in range(12) if not power or 4 * 3**power <= shape.rows]
+    return chosen(leaf_rows or (1 if depth else None), sizes, make, usual=None if shape.classes else 1)
 
 
 def forest(
     shape: Shape,
-    trees: int,
+    trees: int | None,
     depth: int | None,
     leaf_rows: int | None,
     column_share: float | None,
     extra: bool = False,
 ) -> Any:
-    kinds = (
-        (ExtraTreesRegressor, ExtraTreesClassifier)
-        if extra
-        else (RandomForestRegressor, RandomForestClassifier)
-    )
-    tried = (shape.columns**0.5 if shape.classes else min(shape.columns / 3, 2 * shape.columns**0.5)) * (
-        1 + extra
-    )
-    large = shape.shortcut
-    return kinds[bool(shape.classes)](
-        n_estimators=trees,
-        max_depth=depth,
-        min_samples_leaf=leaf_rows or (1 if shape.rows < 1500 else 2),
-        max_features=column_share or min(1.0, np.ceil(tried).item() / shape.columns),
-        bootstrap=large or not extra,
-        max_samples=ROWS_PER_TREE if large else None,
-        random_state=shape.seed,
-    )
+    kind = ForestClassifier if shape.classes else ForestRegressor
+    tree_rows = ROWS_PER_TREE if shape.shortcut else None
+    return kind(trees, depth, leaf_rows, column_share, extra, tree_rows, shape.seed)
+
+
+def approximates_kernel(shape: Shape) -> bool:
+    return shape.rows > EXACT_KERNEL_ROWS and not shape.full
+
+
+def landmark_machine(shape: Shape, **settings: Any) -> Any:
+    kind = LandmarkSvc if shape.classes else LandmarkSvr
+    return kind(**settings, landmarks=FEW_LANDMARKS if shape.shortcut else LANDMARKS, seed=shape.seed)
 
 
 def _boosting(
@@ -126,41 +143,54 @@ def _boosting(
     leaves: int | None,
     leaf_rows: int | None,
     column_share: float | None,
+    loss: str = "squared_error",
     random_splits: bool = False,
 ) -> Any:
-    trees_per_round = shape.classes if shape.classes > 2 else 1
-    work = shape.rows * max(shape.columns, 10) * trees_per_round
-    rounds = rounds or int(np.clip(min(3e9 / work, 3000 / trees_per_round), 40, 1000 if work < 2e5 else 400))
-    pace = 0.07 * max(1, min(work, 1e7) / 1e5) ** 0.25 * (1.4 if random_splits else 1)
+    work = shape.cells * (shape.classes if shape.classes > 2 else 1)  # of a round: each class has its tree
     booster = (BoostingClassifier if shape.classes else BoostingRegressor)(
-        learning_rate=learning_rate or round(min(pace, 0.25), 3),
-        rounds=rounds,
+        learning_rate=learning_rate or _learning_rate(work, random_splits),
+        rounds=rounds or _most_rounds(shape, work),
+        # The best number of cells in a histogram grows as a root of the rows; a tree is such a histogram.
         leaves=leaves
         or int(np.clip(shape.rows**0.5 / (4 if random_splits and shape.classes else 2.5), 4, 48)),
+        # A label says less than a number, so its leaves need more rows; a tiny table cannot spare them.
         leaf_rows=leaf_rows or int(np.clip(shape.rows // 30, 1, 10 if shape.classes else 4)),
-        column_share=column_share or round(float(np.clip(3.5 / shape.columns**0.5, 0.15, 0.6)), 2),
+        column_share=column_share,
         random_splits=random_splits,
         categories=shape.categories,
-        refit=shape.rows < 500 or (shape.final and work < 3e6),
+        refit=shape.final and work < REFITTED_WORK,
         seed=shape.seed,
+        loss=loss,
     )
     return _steadied(shape, booster, work)
 
 
+def _learning_rate(work: float, random_splits: bool) -> float:
+    """Smaller steps never fit worse, but take more rounds. So they double as a round gets 16 times dearer.
+
+    A random cut gains less than the best one, and takes a longer step to make up for it.
+    """
+    rate = SLOWEST_RATE * np.clip(work / SMALL_WORK, 1, 100) ** 0.25 * (1.4 if random_splits else 1)
+    return round(min(float(rate), FASTEST_RATE), 3)
+
+
+def _most_rounds(shape: Shape, work: float) -> int:
+    """Limits on time and on the size of a saved model. Most fits stop well before them."""
+    trees_per_round = shape.classes if shape.classes > 2 else 1
+    affordable = min(BOOSTING_WORK / work, MOST_BOOSTED_TREES / trees_per_round)
+    return int(np.clip(affordable, 40, 1000 if work < 2 * SMALL_WORK else 400))
+
+
 def _network(shape: Shape, width: int, layers: int, alpha: float, epochs: int | None) -> Any:
     kind = NetworkClassifier if shape.classes else NetworkRegressor
-    network = kind(
-        width,
-        layers,
-        alpha,
-        epochs or int(np.clip(300_000 / shape.rows, 12, 150 if shape.final else 80)),
-        shape.seed,
-    )
-    return _steadied(shape, network, shape.rows * max(shape.columns, 10))
+    # At most scikit-learn's 200, and at least twice the patience.
+    epochs = epochs or int(np.clip(NETWORK_ROWS / shape.rows, 12, 200))
+    return _steadied(shape, kind(width, layers, alpha, epochs, shape.seed), shape.cells)
 
 
 def _steadied(shape: Shape, estimator: Any, work: float) -> Any:
-    size = min(4, int(8e5 // work))
+    """For new rows, the mean of up to four fits, which halves their noise."""
+    size = min(4, int(COMMITTEE_WORK // work))
     return Committee(estimator, size) if shape.final and size > 1 else estimator
 
 
@@ -173,7 +203,7 @@ _BOOSTING = (
     COLUMN_SHARE,
 )
 FOREST_SHORTCUT = Shortcut(
-    int(1.6 * ROWS_PER_TREE),
+    FULL_ROWS,
     f"{ROWS_PER_TREE:,} rows a tree",
     f"grows each tree on its own {ROWS_PER_TREE:,} rows",
 )
@@ -194,68 +224,74 @@ TREE = Model(
     _tree,
     (Param("depth", "Greatest depth", None, 1, 100, search=(1, 2, 3, 4, 6, 8, 12, 20)), LEAF_ROWS),
     cost=5,
-    recipe="trees",
+    recipe="indicators",
     shortcut=sampled(20_000),
     can=("rules",),
 )
-ENSEMBLES = (
-    Model(
-        "random_forest",
-        "Random forest",
-        "Averages many trees, each grown on random rows and columns.",
-        forest,
-        _FOREST,
-        cost=20,
-        recipe="trees",
-        shortcut=FOREST_SHORTCUT,
-    ),
-    Model(
-        "extra_trees",
-        "Extra trees",
-        "A forest whose trees also cut at random, which smooths it.",
-        partial(forest, extra=True),
-        _FOREST,
-        cost=15,
-        trust=1,
-        recipe="trees",
-        shortcut=FOREST_SHORTCUT,
-    ),
-    Model(
-        "gradient_boosting",
-        "Gradient boosting",
-        "Adds small trees one by one, each mending the errors so far.",
-        _boosting,
-        _BOOSTING,
-        cost=25,
-        trust=3,
-        recipe="trees",
-        can=("lightgbm",),
-    ),
-    Model(
-        "random_boosting",
-        "Randomised boosting",
-        "Gradient boosting with random cuts; often better on noisy tables.",
-        partial(_boosting, random_splits=True),
-        _BOOSTING,
-        cost=26,
-        trust=3,
-        recipe="trees",
-        can=("lightgbm",),
-    ),
-    Model(
-        "neural_network",
-        "Neural network",
-        "Layers of simple units that learn smooth patterns together.",
-        _network,
-        (
-            Param("width", "Units in a layer", 64, 1, 1024, search=(16, 32, 64, 128, 256)),
-            Param("layers", "Layers", 2, 1, 6, search=(1, 2, 3)),
-            Param("alpha", "Penalty (alpha)", 0.01, 0.0, 100.0, search=(0.0001, 0.01, 0.1, 1.0)),
-            Param("epochs", "Most passes over the rows", None, 1, 5000),
+
+
+def ensembles(regression: bool) -> tuple[Model, ...]:
+    def boosting(loss: str) -> tuple[Param, ...]:
+        choice = Param("loss", "Loss", loss, choices=("squared_error", "tweedie", "auto"))
+        return (*_BOOSTING, choice) if regression else _BOOSTING
+
+    skewed = "; Tweedie loss for a skewed, positive target" if regression else ""
+    return (
+        Model(
+            "random_forest",
+            "Random forest",
+            "Averages many trees, each grown on random rows and columns.",
+            forest,
+            _FOREST,
+            cost=20,
+            recipe="indicators",
+            shortcut=FOREST_SHORTCUT,
         ),
-        cost=24,
-        trust=2,
-        shortcut=sampled(100_000),
-    ),
-    Model("blend", "Blend", "A weighted average of the other models.", lambda shape: None, can=("blend",)),
-)
+        Model(
+            "extra_trees",
+            "Extra trees",
+            "A forest whose trees also cut at random, which smooths it.",
+            partial(forest, extra=True),
+            _FOREST,
+            cost=15,
+            recipe="indicators",
+            shortcut=FOREST_SHORTCUT,
+        ),
+        Model(
+            "gradient_boosting",
+            "Gradient boosting",
+            "Adds small trees one by one, each mending the errors so far.",
+            _boosting,
+            boosting("squared_error"),
+            cost=25,
+            recipe="trees",
+            can=("lightgbm",),
+        ),
+        Model(
+            "random_boosting",
+            "Randomised boosting",
+            f"Gradient boosting with random cuts, often better on noisy tables{skewed}.",
+            partial(_boosting, random_splits=True),
+            boosting("auto"),
+            cost=26,
+            recipe="trees",
+            can=("lightgbm",),
+        ),
+        Model(
+            "neural_network",
+            "Neural network",
+            "Layers of simple units that learn smooth patterns together.",
+            _network,
+            (
+                Param("width", "Units in a layer", 64, 1, 1024, search=(16, 32, 64, 128, 256)),
+                Param("layers", "Layers", 2, 1, 6, search=(1, 2, 3)),
+                Param("alpha", "Penalty (alpha)", 0.01, 0.0, 100.0, search=(0.0001, 0.01, 0.1, 1.0)),
+                Param("epochs", "Most passes over the rows", None, 1, 5000),
+            ),
+            cost=24,
+            shortcut=sampled(100_000),
+        ),
+        Model(
+            "blend", "Blend", "A weighted average of the other models.", lambda shape: None, can=("blend",)
+        ),
+    )

@@ -9,7 +9,6 @@ import numpy as np
 from cachetools import LRUCache
 from sklearn import config_context
 from sklearn.base import clone, is_classifier
-from sklearn.ensemble import BaseEnsemble
 from sklearn.pipeline import Pipeline
 
 from mllab.core.catalogue import Model
@@ -19,10 +18,13 @@ from mllab.estimators.best_of import BestOf
 from mllab.estimators.inner import fit_on, output
 from mllab.estimators.wrappers import OnSample, training_sample
 from mllab.tasks.preparation import TOPICS, category_positions, preparer
-from mllab.tasks.registry import task_named
+from mllab.tasks.supervised.as_fitted import steps_of
+from mllab.tasks.supervised.classifiers import CLASSIFIERS
 from mllab.tasks.supervised.families import Shape
 from mllab.tasks.supervised.problem import SupervisedProblem
+from mllab.tasks.supervised.regressors import REGRESSORS
 from mllab.tasks.supervised.shortcuts import FIT, shortcut_taken
+from mllab.tasks.task import model_of
 
 PREPARED_BYTES = 200 * 2**20
 KEPT_MODELS = 6
@@ -51,7 +53,7 @@ _fitted: WeakKeyDictionary[SupervisedProblem, LRUCache[str, Any]] = WeakKeyDicti
 
 
 def catalogued(problem: SupervisedProblem, entry: Entry) -> Model:
-    return task_named(problem.study.task).model(entry)
+    return model_of(CLASSIFIERS if problem.labels else REGRESSORS, entry)
 
 
 def unfitted_preparer(problem: SupervisedProblem, recipe: str) -> Any:
@@ -98,7 +100,8 @@ def unfitted_model(problem: SupervisedProblem, entry: Entry, final: bool = False
     rows, columns = problem.X.shape
     categories, text = category_positions(encoder), bool(encoder.texts)
     columns, shortcut = columns + TOPICS * len(encoder.texts), shortcut_taken(model, entry, rows)
-    shape = Shape(rows, columns, len(problem.labels), categories, text, seed, final, bool(shortcut))
+    full = entry.params.get(FIT.name) == "full"
+    shape = Shape(rows, columns, len(problem.labels), categories, text, seed, final, bool(shortcut), full)
     built = [
         model.build(shape, **{name: value for name, value in params.items() if name != FIT.name})
         for params in candidates(model, entry, seed)
@@ -108,7 +111,7 @@ def unfitted_model(problem: SupervisedProblem, entry: Entry, final: bool = False
 
 
 def fit(
-    problem: SupervisedProblem, entry: Entry, fold: int | None, share: float = 1.0
+    problem: SupervisedProblem, entry: Entry, fold: int | None, share: float = 1.0, keep: bool = True
 ) -> tuple[Any, Prepared]:
     model = unfitted_model(problem, entry, final=fold is None)
     data = prepare(problem, catalogued(problem, entry).recipe, fold, share)
@@ -119,12 +122,12 @@ def fit(
     # Views question the first fold's models, which are worth keeping unless many classes make them large.
     kept = _fitted.setdefault(problem, LRUCache(KEPT_MODELS))
     key = fingerprint(entry.model, entry.params, entry.search, entry.estimator, fold, share)
-    if key in kept:
+    if keep and key in kept:
         return kept[key], data
     # The catalogue has checked its own parameters, and forests would check them again for every tree.
     with config_context(skip_parameter_validation=entry.model != OWN_MODEL):
         fit_on(model, X, data.y, data.inner)
-    if fold == 0 and share == 1 and len(problem.labels) <= 10:
+    if keep and fold == 0 and share == 1 and len(problem.labels) <= 10:
         kept[key] = model
     return model, data
 
@@ -143,7 +146,7 @@ def outputs(problem: SupervisedProblem, model: Any, X: Any) -> np.ndarray:
 def score(problem: SupervisedProblem, entry: Entry, fold: int) -> dict[str, Any]:
     """Outputs for the fold's test rows and some of its training rows, and errors on its inner fold 0."""
     model, data = fit(problem, entry, fold)
-    values = _test_and_train(problem, model, data)
+    values = _test_and_train(problem, model, data) | {"ran": steps_of(model)}
     if (held_out := _inner_output(problem, model, data)) is not None:
         values["inner_errors"] = errors(held_out, data.y[data.inner == 0])
     if entry.search:
@@ -181,8 +184,6 @@ def _inner_output(problem: SupervisedProblem, model: Any, data: Prepared) -> np.
         filled[:, model.classes_] = held_out
         return filled
     rehearsal = clone(model)
-    if isinstance(model, BaseEnsemble) and hasattr(model, "bootstrap"):
-        rehearsal.set_params(n_estimators=-(-model.n_estimators // 4))  # enough to show what it is worth
     try:
         fit_on(rehearsal, data.X[~check], data.y[~check], data.inner[~check])
         return outputs(problem, rehearsal, data.X[check])
@@ -191,6 +192,6 @@ def _inner_output(problem: SupervisedProblem, model: Any, data: Prepared) -> np.
 
 
 def fitted_pipeline(problem: SupervisedProblem, entry: Entry) -> dict[str, Any]:
-    """The model fitted on all rows, behind its preparation."""
+    """The model fitted on all rows, behind its preparation, and what ran."""
     model, data = fit(problem, entry, None)
-    return {"pipeline": Pipeline([("prepare", data.preparer), ("model", model)])}
+    return {"pipeline": Pipeline([("prepare", data.preparer), ("model", model)]), "ran": steps_of(model)}

@@ -1,6 +1,6 @@
-"""Reading coefficients and rules out of fitted models, in the user's own names and units."""
+"""Reading coefficients out of fitted models, in the user's own names and units."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from mllab.core.errors import InputError
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.encoding import ColumnEncoder
 from mllab.estimators.wrappers import OnSample
-from mllab.tasks.feature_names import blocks, level_name, prepared_names
+from mllab.tasks.feature_names import blocks, prepared_names
 
 INTERCEPT = "(intercept)"
 
@@ -78,37 +78,3 @@ def _as_line(scaler: StandardScaler | MinMaxScaler) -> tuple[np.ndarray, np.ndar
     if isinstance(scaler, MinMaxScaler):
         return scaler.scale_, scaler.min_
     return 1 / scaler.scale_, -scaler.mean_ / scaler.scale_
-
-
-def tree_rules(encoder: ColumnEncoder, pipeline: Pipeline, labels: list[Any], depth: int) -> pd.DataFrame:
-    """One rule for each branch, cut off at `depth` questions."""
-    model, names = innermost(pipeline[-1])[0], prepared_names(encoder, pipeline[0])
-    tree = model.tree_
-
-    def walk(node: int, bounds: dict[int, tuple[float, float]], left: int) -> Iterator[dict[str, Any]]:
-        if tree.children_left[node] < 0 or not left:
-            rule = " and ".join(_condition(encoder, names[n], *ends) for n, ends in bounds.items())
-            value = tree.value[node, 0]
-            answer = (
-                {"then": labels[model.classes_[value.argmax()]], "share right": value.max()}
-                if labels
-                else {"then": value[0]}
-            )
-            yield {"if": rule or "always", **answer, "rows": tree.n_node_samples[node]}
-            return
-        feature, cut = tree.feature[node], tree.threshold[node]
-        low, high = bounds.get(feature, (-np.inf, np.inf))
-        yield from walk(tree.children_left[node], bounds | {feature: (low, cut)}, left - 1)
-        yield from walk(tree.children_right[node], bounds | {feature: (cut, high)}, left - 1)
-
-    return pd.DataFrame(walk(0, {}, depth))
-
-
-def _condition(encoder: ColumnEncoder, name: str, low: float, high: float) -> str:
-    if name in encoder.levels:
-        codes = [code for code in range(-1, len(encoder.levels[name])) if low < code <= high]
-        codes = [code for code in codes if code >= 0] or codes
-        return f"{name} is {' or '.join(level_name(encoder, name, code) for code in codes)}"
-    if np.isinf(low):
-        return f"{name} ≤ {high:.6g}"
-    return f"{name} > {low:.6g}" if np.isinf(high) else f"{low:.6g} < {name} ≤ {high:.6g}"

@@ -1,5 +1,6 @@
 """The catalogue of regressors, simplest first."""
 
+from dataclasses import replace
 from functools import partial
 from math import comb
 from typing import Any
@@ -17,7 +18,6 @@ from mllab.core.catalogue import Model, Param
 from mllab.estimators.bases import Expanded, GaussianBumps, RadialUnits
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.descent import GradientDescentRegressor
-from mllab.estimators.kernels import Landmarks
 from mllab.estimators.ridge import AutoRidge
 from mllab.tasks.supervised import families
 from mllab.tasks.supervised.families import GAMMA, KNOTS, C, Shape, chosen
@@ -27,7 +27,7 @@ ALPHA = Param(
     "alpha", "Penalty (alpha)", None, 0.0, 1e9, search=(1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0, 100.0, 1e3, 1e4)
 )
 EPSILON = Param("epsilon", "Tolerated error, in target SDs", 0.1, 0.0, 10.0)
-MOST_TERMS = 250  # of a polynomial
+MOST_TERMS = 250  # of a polynomial or a Gaussian basis: solving takes the square of this for each row
 
 
 def least_squares() -> LinearRegression:
@@ -48,32 +48,35 @@ def _scaled_target(regressor: Any, scaler: Any = None) -> Any:
 def _ridge(shape: Shape, alpha: float | None) -> Any:
     # Exact leave-one-out is too dear with a column for each word.
     return (
-        chosen(alpha, (30.0, 3.0, 0.3), lambda value: Ridge(alpha=value)) if shape.text else _penalised(alpha)
+        chosen(alpha, (0.1, 1.0, 10.0, 100.0), lambda value: Ridge(alpha=value), 1.0)
+        if shape.text
+        else _penalised(alpha)
     )
 
 
 def _lasso(shape: Shape, alpha: float | None) -> Any:
     if alpha is not None:
         return Lasso(alpha=alpha, max_iter=5000) if alpha else least_squares()
-    folds = KFold(3 if shape.rows > 9 else 2, shuffle=True, random_state=shape.seed)
+    folds = KFold(min(5, max(2, shape.rows // 4)), shuffle=True, random_state=shape.seed)
+    # The path ends where glmnet's does, and is followed less closely: only the order of its errors matters.
     return LassoCV(
-        alphas=12, eps=0.003 if shape.rows > shape.columns else 0.03, cv=folds, tol=1e-3, max_iter=300
+        alphas=17, eps=1e-4 if shape.rows > shape.columns else 0.01, cv=folds, tol=1e-3, max_iter=300
     )
 
 
-def _polynomial(shape: Shape, degree: int | None, alpha: float | None) -> Any:
+def _polynomial(shape: Shape, degree: int | None, alpha: float) -> Any:
+    # With under two rows for each term, least squares follows the noise. A given degree is obeyed.
+    affordable = MOST_TERMS if degree else min(MOST_TERMS, shape.rows / 2)
+
     def of_degree(degree: int) -> Any:
-        most = max(count for count in range(1, 30) if comb(count + degree, degree) <= MOST_TERMS)
+        most = max((n for n in range(1, MOST_TERMS) if comb(n + degree, degree) <= affordable), default=1)
         terms = Expanded(PolynomialFeatures(degree, include_bias=False), most)
         return make_pipeline(terms, StandardScaler(), _penalised(alpha))
 
-    affordable = min(MOST_TERMS, shape.rows / 2)
     higher = [degree for degree in range(3, 10) if comb(shape.columns + degree, degree) <= affordable]
-    return (
-        BestOf(list(map(of_degree, [2, *higher])), in_order=False)
-        if higher and not degree
-        else of_degree(degree or 2)
-    )
+    if degree or not higher:
+        return of_degree(degree or 2)
+    return BestOf(list(map(of_degree, [2, *higher])), in_order=False)
 
 
 def _glm(shape: Shape, family: str, alpha: float) -> Any:
@@ -92,14 +95,16 @@ def _linear_svr(shape: Shape, C: float | None, epsilon: float) -> Any:
 def _svr(
     shape: Shape, kernel: str, C: float | None, gamma: float | None, epsilon: float, degree: int = 3
 ) -> Any:
-    if shape.shortcut:
-        return make_pipeline(Landmarks(kernel, gamma, degree, seed=shape.seed), _penalised(C and 1 / (2 * C)))
+    if families.approximates_kernel(shape):
+        return families.landmark_machine(
+            shape, kernel=kernel, C=C, gamma=gamma, degree=degree, epsilon=epsilon
+        )
 
     def make(C: float) -> Any:
         shared = {"degree": degree, "gamma": gamma or "scale", "coef0": 1, "max_iter": 200_000, "tol": 0.01}
         return _scaled_target(SVR(kernel=kernel, C=C, epsilon=epsilon, **shared))
 
-    return chosen(C, (0.3, 3.0, 30.0) if kernel == "rbf" else (0.03, 0.3, 3.0), make)
+    return chosen(C, (0.2, 1.0, 5.0, 25.0) if kernel == "rbf" else (0.04, 0.2, 1.0), make, usual=1.0)
 
 
 REGRESSORS = catalogue(
@@ -183,7 +188,10 @@ REGRESSORS = catalogue(
         "Polynomial",
         "Least squares on powers and products of the most telling columns.",
         _polynomial,
-        (Param("degree", "Degree", None, 1, 20, search=(1, 2, 3, 4, 5, 7, 9, 12)), ALPHA),
+        (
+            Param("degree", "Degree", None, 1, 20, search=(1, 2, 3, 4, 5, 7, 9, 12)),
+            replace(ALPHA, default=0.0),
+        ),
         default=False,
         cost=7,
         shortcut=sampled(20_000),
@@ -191,19 +199,18 @@ REGRESSORS = catalogue(
     Model(
         "splines",
         "Splines",
-        "Adds up a smooth curve for each of the most telling columns.",
+        "Ridge on a smooth curve for each of the most telling columns.",
         lambda shape, knots, alpha: make_pipeline(families.splines(shape, knots), _penalised(alpha)),
         (KNOTS, ALPHA),
-        trust=1,
         cost=6,
         shortcut=sampled(20_000),
     ),
     Model(
         "gaussian_basis",
         "Gaussian basis",
-        "Adds up evenly spaced bell curves along each column.",
+        "Ridge on evenly spaced Gaussian curves along each column.",
         lambda _, count, width, alpha: make_pipeline(
-            Expanded(GaussianBumps(count, width), most=max(3, 300 // count)), _penalised(alpha)
+            Expanded(GaussianBumps(count, width), most=max(3, MOST_TERMS // count)), _penalised(alpha)
         ),
         (
             Param("count", "Curves for each column", 12, 2, 100, search=(4, 8, 12, 20, 30)),
@@ -219,7 +226,7 @@ REGRESSORS = catalogue(
     Model(
         "rbf_network",
         "RBF network",
-        "Adds up bell curves placed on clusters of rows.",
+        "Ridge on Gaussian units placed on clusters of rows.",
         lambda shape, units, width, alpha: make_pipeline(
             RadialUnits(units or int(np.clip(shape.rows // 3, 3, 150)), width, shape.seed), _penalised(alpha)
         ),
@@ -251,5 +258,5 @@ REGRESSORS = catalogue(
         cost=10,
         shortcut=families.KERNEL_SHORTCUT,
     ),
-    *families.ENSEMBLES,
+    *families.ensembles(regression=True),
 )

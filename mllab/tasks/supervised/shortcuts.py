@@ -8,6 +8,9 @@ from mllab.core.notes import Remedy
 from mllab.core.study import Entry, Study
 
 FIT = Param("fit", "On a large table", "auto", choices=("auto", "full"))
+# No model that has a namesake in scikit-learn learns from fewer rows than it is given, up to 50,000,
+# which is what five folds of this many train on. Only kernels, whose time grows fastest, stop sooner.
+FULL_ROWS = 62_500
 
 
 def catalogue(*models: Model) -> dict[str, Model]:
@@ -15,9 +18,9 @@ def catalogue(*models: Model) -> dict[str, Model]:
     return by_id(*(replace(m, params=(*m.params, FIT)) if m.shortcut else m for m in models))
 
 
-def sampled(rows: int) -> Shortcut:
-    # Five folds train on 4/5 of the table, so a smaller table would lose nothing to the sample.
-    return Shortcut(rows * 5 // 4, f"on {rows:,} rows", f"learns from a seeded sample of {rows:,} rows", rows)
+def sampled(rows: int, beyond: int = FULL_ROWS) -> Shortcut:
+    beyond = max(beyond, rows * 5 // 4)  # or a fold would have fewer training rows than the sample
+    return Shortcut(beyond, f"on {rows:,} rows", f"learns from a seeded sample of {rows:,} rows", rows)
 
 
 def shortcut_taken(model: Model, entry: Entry, rows: int) -> Shortcut | None:

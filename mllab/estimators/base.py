@@ -1,0 +1,43 @@
+"""What our regressors and classifiers have in common, by scikit-learn's conventions."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, is_classifier
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mllab.estimators.inner import classes_of, folds_or_default
+
+
+class Supervised(BaseEstimator):
+    """A subclass starts `fit` with `_training`, and has an `_output`: predictions, or probabilities."""
+
+    classes_: np.ndarray | None
+
+    def _training(self, X: Any, y: Any, inner_folds: Any) -> tuple[Any, np.ndarray, np.ndarray]:
+        """The checked rows and target, and each row's inner fold."""
+        X, y = validate_data(self, X, y, y_numeric=not is_classifier(self), **self._accepts())
+        if is_classifier(self):
+            check_classification_targets(y)
+        self.classes_ = classes_of(self, y)
+        return X, y, folds_or_default(inner_folds, y, is_classifier(self))
+
+    def _accepts(self) -> dict[str, Any]:
+        return {"dtype": float}
+
+    def _output(self, X: Any) -> np.ndarray:
+        raise NotImplementedError
+
+    def _rows(self, X: Any) -> Any:
+        check_is_fitted(self)
+        return validate_data(self, X, reset=False, **self._accepts())
+
+    def predict(self, X: Any) -> np.ndarray:
+        found = self._output(self._rows(X))
+        return found if self.classes_ is None else self.classes_[found.argmax(axis=1)]
+
+    @available_if(is_classifier)
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._output(self._rows(X))

@@ -1,0 +1,160 @@
+"""Random forests and extra trees, of scikit-learn's trees, that find their own leaf size and tree count."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from mllab.estimators.base import Supervised
+from mllab.estimators.inner import ENOUGH_TO_JUDGE, clearly_lower
+from mllab.estimators.steps import StepScaler
+
+MOST_TREES = 100  # scikit-learn's default
+FEWEST_TREES = 20
+CHEAP_ROWS = 80_000  # summed over trees: so many take about 0.2 s, which is not worth saving
+PILOT_SHARE = 0.15  # of the trees, so that trying three or four settings costs about half of the forest
+SAMPLING_NOISE = 0.04  # what having few trees may add to the squared error: 2% of the RMSE
+LEAF_SIZES = (1, 5, 20)  # scikit-learn's default, Breiman's for regression, and LightGBM's
+
+
+@dataclass(frozen=True)
+class _Pilot:
+    """A few trees grown without inner fold 0, and how they do on it."""
+
+    columns: int
+    leaf_rows: int
+    held_out: np.ndarray
+    errors: np.ndarray  # for each row, the squared error that endlessly many such trees would have
+    variance: float  # between trees; a forest's error is higher by this over its number of trees
+
+
+class _Forest(Supervised):
+    """Whatever is None starts at scikit-learn's default, and leaves it if a pilot forest does clearly better.
+
+    `extra` makes extremely randomised trees, each on all rows. `tree_rows` limits the rows of each tree.
+    """
+
+    def __init__(
+        self,
+        trees: int | None = None,
+        depth: int | None = None,
+        leaf_rows: int | None = None,
+        column_share: float | None = None,
+        extra: bool = False,
+        tree_rows: int | None = None,
+        seed: int = 0,
+    ):
+        self.trees = trees
+        self.depth = depth
+        self.leaf_rows = leaf_rows
+        self.column_share = column_share
+        self.extra = extra
+        self.tree_rows = tree_rows
+        self.seed = seed
+
+    def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
+        X, y, folds = self._training(X, y, inner_folds)
+        X, random = np.asfortranarray(X, np.float32), np.random.RandomState(self.seed)
+        if self.classes_ is None:
+            self.target_ = StepScaler().fit(y[:, None])
+            wanted = self.target_.transform(y[:, None])
+            y = wanted[:, 0]
+        else:
+            y = np.searchsorted(self.classes_, y)
+            wanted = np.eye(len(self.classes_))[y]
+            self.prior_ = wanted.mean(axis=0)
+        count = self.trees or int(np.clip(CHEAP_ROWS // len(y), FEWEST_TREES, MOST_TREES))
+        columns, leaves = self._options(X.shape[1])
+        self.columns_, self.leaf_rows_, self.doubt_, self.held_out_ = columns[0], leaves[0], 0.0, None
+        check = folds == 0
+        if not check.all():
+            learn, size = np.flatnonzero(~check), max(4, round(PILOT_SHARE * min(count, MOST_TREES)))
+
+            def pilot(columns: int, leaf_rows: int) -> _Pilot:
+                trees = [self._grow(X, y, learn, columns, leaf_rows, random) for _ in range(size)]
+                votes = np.array(list(self._votes(trees, X[check])))
+                mean, variance = votes.mean(axis=0), votes.var(axis=0, ddof=1).sum(axis=1)
+                errors = np.sum((mean - wanted[check]) ** 2, axis=1) - variance / size
+                return _Pilot(columns, leaf_rows, mean, errors, variance.mean())
+
+            best = usual = pilot(columns[0], leaves[0])
+            if check.sum() >= ENOUGH_TO_JUDGE:
+                best = _improved(usual, pilot, columns[1:], leaves[1:])
+                needed = best.variance / max(SAMPLING_NOISE * best.errors.mean(), 1e-12)
+                fewest = count if best is usual else FEWEST_TREES
+                count = self.trees or int(np.clip(needed, fewest, MOST_TREES))
+            self.columns_, self.leaf_rows_ = best.columns, best.leaf_rows
+            self.doubt_ = float(np.clip(best.errors.mean() / (wanted.var(axis=0).sum() or 1), 0, 1))
+            self.held_out_ = self._from_votes(best.held_out, count)
+        everything = np.arange(len(y))
+        self.estimators_ = [
+            self._grow(X, y, everything, self.columns_, self.leaf_rows_, random) for _ in range(count)
+        ]
+        return self
+
+    def _options(self, width: int) -> tuple[list[int], list[int]]:
+        """Columns to try at each split, and leaf sizes. The first of each is scikit-learn's."""
+        default = width if self.classes_ is None else int(width**0.5)
+        columns = [max(1, int(self.column_share * width))] if self.column_share else [default, -(-width // 2)]
+        return list(dict.fromkeys(columns)), [self.leaf_rows] if self.leaf_rows else list(LEAF_SIZES)
+
+    def _grow(
+        self, X: np.ndarray, y: np.ndarray, rows: np.ndarray, columns: int, leaf_rows: int, random: Any
+    ) -> Any:
+        """scikit-learn's forests do the same, but on a small table most of their time goes into checks."""
+        tree = (DecisionTreeRegressor if self.classes_ is None else DecisionTreeClassifier)(
+            splitter="random" if self.extra else "best",
+            max_depth=self.depth,
+            min_samples_leaf=leaf_rows,
+            max_features=columns,
+            random_state=random,
+        )
+        if self.tree_rows:
+            rows = random.choice(rows, self.tree_rows)
+            tree.fit(X[rows], y[rows], check_input=False)
+        else:
+            drawn = rows if self.extra else rows[random.randint(len(rows), size=len(rows))]
+            tree.fit(X, y, np.bincount(drawn, minlength=len(y)).astype(float), check_input=False)
+        tree.random_state = None  # a generator's state is larger than a small tree
+        return tree
+
+    def _votes(self, trees: list[Any], X: np.ndarray) -> Any:
+        X = np.ascontiguousarray(X, np.float32)
+        for tree in trees:
+            votes = tree.tree_.predict(X).reshape(len(X), -1)
+            if self.classes_ is not None and votes.shape[1] < len(self.classes_):
+                votes = votes @ np.eye(len(self.classes_))[tree.classes_]
+            yield votes
+
+    def _from_votes(self, mean: np.ndarray, count: int) -> np.ndarray:
+        if self.classes_ is None:
+            return self.target_.inverse_transform(mean)[:, 0]
+        # A class with no vote is not impossible. Up to one more vote, the less the better the forest does,
+        # is shared out by the classes' sizes.
+        return (count * mean + self.doubt_ * self.prior_) / (count + self.doubt_)
+
+    def _output(self, X: np.ndarray) -> np.ndarray:
+        count = len(self.estimators_)
+        return self._from_votes(np.asarray(sum(self._votes(self.estimators_, X))) / count, count)
+
+
+def _improved(best: _Pilot, pilot: Any, columns: list[int], leaves: list[int]) -> _Pilot:
+    """Larger leaves for as long as they help, then another number of columns."""
+    for leaf_rows in leaves:
+        if not clearly_lower((tried := pilot(best.columns, leaf_rows)).errors, best.errors):
+            break
+        best = tried
+    for count in columns:
+        if clearly_lower((tried := pilot(count, best.leaf_rows)).errors, best.errors):
+            best = tried
+    return best
+
+
+class ForestRegressor(RegressorMixin, _Forest):
+    """The mean of its trees."""
+
+
+class ForestClassifier(ClassifierMixin, _Forest):
+    """A vote among its trees."""

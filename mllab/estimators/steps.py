@@ -1,0 +1,38 @@
+"""Numbers in units that trees can tell apart."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+LARGEST = 1e30  # sums of these still fit a 32-bit float
+
+
+class StepScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Measures each column from its middle value, in its usual steps between neighbouring values.
+
+    Trees hold 32-bit floats and take differences under 1e-7 for none, so they are blind to tiny units and to
+    small changes in a large number. Unlike a standard deviation, the step is not moved by an outlier.
+    The result is rounded to 32 bits, so that a tree breaks its ties alike in whatever unit a column came.
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        X = validate_data(self, X, dtype=float)
+        self.centre_, self.step_ = np.array([_centre_and_step(column) for column in X.T]).T
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        with np.errstate(over="ignore"):
+            steps = (validate_data(self, X, reset=False, dtype=float) - self.centre_) / self.step_
+        return steps.clip(-LARGEST, LARGEST).astype(np.float32).astype(float)
+
+    def inverse_transform(self, X: Any) -> np.ndarray:
+        return np.asarray(X) * self.step_ + self.centre_
+
+
+def _centre_and_step(column: np.ndarray) -> tuple[float, float]:
+    values = np.unique(column)
+    gaps = np.sort(np.diff(values))
+    return values[len(values) // 2], gaps[len(gaps) // 2] if len(gaps) else 1.0

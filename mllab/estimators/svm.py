@@ -1,0 +1,156 @@
+"""Support vector machines for tables too large for libsvm to be quick.
+
+The kernel is expanded on a sample of landmark rows (Nyström's method), and the primal problem is solved by
+Keerthi and DeCoste's finite Newton method, with the squared losses of LinearSVR and LinearSVC.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.utils import gen_batches
+
+from mllab.estimators.base import Supervised
+from mllab.estimators.calibration import by_class, calibrate, calibrated, uncalibrated
+from mllab.estimators.inner import total_loss
+
+FREEDOMS = (0.1, 1.0, 10.0, 100.0, 1000.0)
+GAMMA_STEP = 4  # which halves or doubles the kernel's width
+NEWTON_STEPS = 20  # a safeguard: it takes about five
+SETTLED = 0.003  # a step that lowers the objective by less than this share is the last
+
+
+class _Newton:
+    """Minimises w'Pw / 2C plus each output's squared distance from its row's interval.
+
+    Only rows outside their interval count, so the sums of products are mended as rows come and go.
+    """
+
+    def __init__(self, basis: np.ndarray, penalty: np.ndarray, gram: np.ndarray, counted: np.ndarray):
+        self.basis, self.penalty, self.gram, self.counted = basis, penalty, gram.copy(), counted
+        self.weights, self.outputs = np.zeros(basis.shape[1]), np.zeros(len(basis))
+
+    def solve(self, low: np.ndarray, high: np.ndarray, C: float) -> np.ndarray:
+        def objective(weights: np.ndarray, outputs: np.ndarray) -> float:
+            return weights @ self.penalty @ weights / (2 * C) + np.sum(
+                (outputs - outputs.clip(low, high)) ** 2
+            )
+
+        # Landmarks that are nearly alike would make the system singular to within rounding.
+        ridge = self.penalty / (2 * C) + 1e-13 * len(self.basis) * np.trace(self.penalty) * np.eye(
+            len(self.gram)
+        )
+        lowest = objective(self.weights, self.outputs)
+        for _ in range(NEWTON_STEPS):
+            goal = self.outputs.clip(low, high)
+            outside = goal != self.outputs
+            come, gone = self.basis[outside & ~self.counted], self.basis[self.counted & ~outside]
+            self.gram += come.T @ come - gone.T @ gone
+            self.counted = outside
+            factor = cho_factor(self.gram + ridge, overwrite_a=True, check_finite=False)
+            step = cho_solve(factor, (goal * outside) @ self.basis, check_finite=False) - self.weights
+            change = self.basis @ step
+            sizes = 0.5 ** np.arange(6)
+            values = [objective(self.weights + size * step, self.outputs + size * change) for size in sizes]
+            before, lowest, size = lowest, min(values), sizes[np.argmin(values)]
+            self.weights, self.outputs = self.weights + size * step, self.outputs + size * change
+            if lowest >= (1 - SETTLED) * before:
+                break
+        return self.weights
+
+
+class _LandmarkSvm(Supervised):
+    """`C` and `gamma`, where None, are chosen on inner fold 0. Classes are told one from the rest."""
+
+    def __init__(
+        self,
+        kernel: str = "rbf",
+        C: float | None = None,
+        gamma: float | None = None,
+        degree: int = 3,
+        epsilon: float = 0.1,
+        landmarks: int = 600,
+        seed: int = 0,
+    ):
+        self.kernel = kernel
+        self.C = C
+        self.gamma = gamma
+        self.degree = degree
+        self.epsilon = epsilon
+        self.landmarks = landmarks
+        self.seed = seed
+
+    def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
+        X, y, folds = self._training(X, y, inner_folds)
+        low, high = self._intervals(y)
+        self.landmarks_ = np.unique(np.random.default_rng(self.seed).permutation(X)[: self.landmarks], axis=0)
+        check = (folds == 0) & folds.any()
+        usual = self.gamma or 1 / (X.shape[1] * X.var() or 1)  # scikit-learn's "scale"
+        best = self._path(X, y, low, high, check, usual)
+        for step in (1 / GAMMA_STEP, GAMMA_STEP) if check.any() and not self.gamma else ():
+            if (tried := self._path(X, y, low, high, check, usual * step))[0] < best[0]:
+                best = tried
+                break
+        _, self.gamma_, self.C_, self.calibration_, self.held_out_, solvers = best
+        weights = [solver.solve(*ends, self.C_) for solver, *ends in zip(solvers, low, high, strict=True)]
+        self.weights_ = np.column_stack(weights)
+        return self
+
+    def _intervals(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where each row's output costs nothing, for each machine."""
+        if self.classes_ is None:
+            self.centre_, self.spread_ = float(np.mean(y)), float(np.std(y)) or 1.0
+            standard = (y[None] - self.centre_) / self.spread_
+            return standard - self.epsilon, standard + self.epsilon
+        own = y == self.classes_[-1:, None] if len(self.classes_) == 2 else y == self.classes_[:, None]
+        return np.where(own, 1.0, -np.inf), np.where(own, np.inf, -1.0)
+
+    def _path(
+        self, X: np.ndarray, y: np.ndarray, low: np.ndarray, high: np.ndarray, check: np.ndarray, gamma: float
+    ) -> tuple[Any, ...]:
+        """For one gamma, raises C for as long as the loss on the rows to `check` falls."""
+        basis, penalty = self._basis(X, gamma), np.pad(self._basis(self.landmarks_, gamma)[:, :-1], (0, 1))
+        learn = basis[~check]
+        gram = learn.T @ learn
+        solvers = [_Newton(basis, penalty, gram, ~check) for _ in low]
+        if not check.any():
+            calibration = None if self.classes_ is None else uncalibrated(len(self.classes_))
+            return np.inf, gamma, self.C or 1.0, calibration, None, solvers
+        low, high = np.where(check, -np.inf, low), np.where(check, np.inf, high)
+        best: tuple[Any, ...] = (np.inf,)
+        for C in [self.C] if self.C else FREEDOMS:
+            for solver, least, most in zip(solvers, low, high, strict=True):
+                solver.solve(least, most, C)
+            scores, calibration = np.column_stack([solver.outputs[check] for solver in solvers]), None
+            if self.classes_ is not None:
+                calibration = calibrate(by_class(scores), np.searchsorted(self.classes_, y[check]))
+            found = self._from_scores(scores, calibration)
+            if (loss := total_loss(y[check], found, self.classes_)) >= best[0]:
+                break
+            best = loss, gamma, C, calibration, found, solvers
+        return best
+
+    def _basis(self, X: np.ndarray, gamma: float) -> np.ndarray:
+        """The kernel to each landmark, then ones for the intercept."""
+        settings = {"gamma": gamma, "degree": self.degree, "coef0": 1}
+        kernel = pairwise_kernels(X, self.landmarks_, self.kernel, filter_params=True, **settings)
+        return np.column_stack([kernel, np.ones(len(X))])
+
+    def _from_scores(self, scores: np.ndarray, calibration: np.ndarray | None) -> np.ndarray:
+        if self.classes_ is None:
+            return scores[:, 0] * self.spread_ + self.centre_
+        return calibrated(calibration, by_class(scores))
+
+    def _output(self, X: np.ndarray) -> np.ndarray:
+        scores = [self._basis(X[batch], self.gamma_) @ self.weights_ for batch in gen_batches(len(X), 2000)]
+        return self._from_scores(np.concatenate(scores), self.calibration_)
+
+
+class LandmarkSvr(RegressorMixin, _LandmarkSvm):
+    """Errors within `epsilon` standard deviations of the target cost nothing."""
+
+
+class LandmarkSvc(ClassifierMixin, _LandmarkSvm):
+    """Its probabilities come from Platt's scaling on inner fold 0."""
