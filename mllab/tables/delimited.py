@@ -5,12 +5,14 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
 
+from mllab.core.errors import InputError
 from mllab.tables import limits
 from mllab.tables.cells import Grid
 from mllab.tables.encodings import as_utf8, encoding_remarks
@@ -22,13 +24,17 @@ from mllab.tables.remarks import Remark, on_lines
 ONE_COLUMN = SEPARATORS["none"]
 CANDIDATES = "\t;|,， "  # a tie goes to the one that is least likely inside a value
 SNIFFED_CHARACTERS = 100_000
+MOST_REREADS = 10  # of each line, on average, after a quote mark that was never closed
 CODE_FENCE = re.compile(r"```\w*")
 
-csv.field_size_limit(limits.MAX_BYTES)
+csv.field_size_limit(limits.MAX_LINE_LENGTH)
 
 
 def read_delimited(file: bytes, options: Options, keep_rows: bool) -> Grid:
     data, encoding = as_utf8(file, options.encoding)
+    lines = data.count(b"\n") or data.count(b"\r")
+    if lines > limits.MAX_LINES:
+        raise InputError(f"The file is over the limit of {limits.MAX_LINES:,} lines. Use a part of it.")
     declared = re.match(rb'"?sep=([^\r\n])"?[,;\t]*(\r\n?|\n)', data, re.IGNORECASE)
     start = (options.skip_rows or 0) + bool(declared)
     separator = SEPARATORS.get(options.separator or "", options.separator)
@@ -42,7 +48,11 @@ def read_delimited(file: bytes, options: Options, keep_rows: bool) -> Grid:
 
     head = list(islice(_records(data, separator, start, []), HEAD_ROWS))
     layout = find_layout(head, options, keep_rows)
-    limits.check_shape(_most_rows(data, separator, layout.width), layout.width, len(data))
+    # Cells in quotes may hold line breaks. Without any, the lines are the rows, but for titles and blanks.
+    rows = lines - HEAD_ROWS
+    if layout.width > 1 and (b'"' in data or rows > limits.MAX_ROWS):
+        rows = min(rows, data.count(separator.encode()) // (layout.width - 1))
+    limits.check_shape(rows, layout.width, len(data))
     grid = _read_regular(data, separator, layout)
     if grid is None:
         stray_quotes: list[int] = []
@@ -57,17 +67,12 @@ def read_delimited(file: bytes, options: Options, keep_rows: bool) -> Grid:
     return grid
 
 
-def _most_rows(data: bytes, separator: str, width: int) -> int:
-    """About how many full rows there are. Counting takes time, so 0 where even the most would fit."""
-    most = len(data) // width
-    if most <= limits.MAX_ROWS and limits.memory_to_read(len(data), len(data)) <= limits.allowance():
-        return 0
-    lines = (data.count(b"\n") or data.count(b"\r")) - HEAD_ROWS
-    return lines if width == 1 else min(lines, data.count(separator.encode()) // (width - 1))
-
-
 def _lines(data: bytes, start: int) -> Iterator[str]:
-    return islice(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), start, None)
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+    for line in islice(iter(partial(text.readline, limits.MAX_LINE_LENGTH), ""), start, None):
+        if len(line) == limits.MAX_LINE_LENGTH:
+            raise InputError(f"A line is over the limit of {len(line):,} characters. Is the file a table?")
+        yield line
 
 
 def _records(data: bytes, separator: str, start: int, stray_quotes: list[int]) -> Iterator[Record]:
@@ -83,7 +88,7 @@ def _records(data: bytes, separator: str, start: int, stray_quotes: list[int]) -
             taken.append(line)
             yield line
 
-    number = start + 1
+    number, reread = start + 1, 0
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
@@ -98,6 +103,11 @@ def _records(data: bytes, separator: str, start: int, stray_quotes: list[int]) -
             return
         except csv.Error:
             line = taken[0].rstrip("\r\n")
+            reread += len(taken)
+            if reread > MOST_REREADS * (number + len(taken)):
+                raise InputError(
+                    f"Many quote marks are never closed, as on line {number}. Save the file again."
+                ) from None
             returned.extend(reversed(taken[1:]))
             taken.clear()
             dialect: dict[str, Any] = {"escapechar": "\\"} if r"\"" in line else {}

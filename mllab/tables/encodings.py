@@ -82,9 +82,9 @@ def _words(data: bytes) -> bytes:
 def _some(text: str) -> str:
     """A few words, short enough for a button, that between them show several letters beyond ASCII."""
     words, letters = [], set[str]()
-    for word in re.split(r'[,"| ]', text):
-        if new := {letter for letter in word[:12] if not letter.isascii()} - letters:
-            words.append(word[:12])
+    for word in re.findall(r'[^,"| ]{0,12}[^\0-\x7f][^,"| ]{0,7}', text):
+        if new := {letter for letter in word if not letter.isascii()} - letters:
+            words.append(word)
             letters |= new
         if len(words) == 3:
             break

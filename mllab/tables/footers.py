@@ -31,7 +31,7 @@ def _legend_start(grid: Grid) -> int:
     first = max(2, count - MAX_LEGEND_ROWS)
     if len(grid.columns) < 2 or count <= first:
         return count
-    body = [row for row in _rows(grid, 0, min(SAMPLED_ROWS, count // 2 + 1)) if any(row)]
+    body = [row for row in _rows(grid, 0, min(SAMPLED_ROWS, count // 4 + 2)) if any(row)]
     valued = value_columns(body)
     usual = np.median([sum(map(bool, row)) for row in body] or [0])
 

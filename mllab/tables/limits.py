@@ -13,6 +13,8 @@ MAX_BYTES = 500_000_000
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 250_000_000
+MAX_LINES = 4 * MAX_ROWS  # blank ones, and those within cells, included
+MAX_LINE_LENGTH = 5_000_000  # characters, of which a line takes several times as many bytes to split
 
 _told: ContextVar[float | None] = ContextVar("memory for reading", default=None)
 

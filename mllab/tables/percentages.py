@@ -38,8 +38,8 @@ def _trained_on_points(points: float, low: float, high: float, signs_known: bool
         return points <= HALFWAY * high
     if signs_known or not points or not high:
         return False
-    # Either 0.5 stood for 0.5% or for 50%: take the reading that lies nearer the training range.
-    return points / high <= max(1, 100 * low / points)
+    # 0.5 stood for 50% or, more rarely, for 0.5%. That takes new points in or just above the training range.
+    return points / high <= np.clip(100 * low / points, 1, 2)
 
 
 def _magnitudes(low: float, high: float) -> tuple[float, float]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from mllab.tables import conventions, limits, numbers
 from mllab.tables.cells import Grid, matches, text_cells, trimmed
+from mllab.tables.decoders.streaming import can_stream
 from mllab.tables.isolation import isolated
 from mllab.tables.layout import HEAD_ROWS, Record, find_layout
 from mllab.tables.options import Options
@@ -47,13 +48,12 @@ def _decoded(data: bytes, wanted: str | int | None, percents: bool) -> "Sheet":
     size = unpacked_size(data)
     if size > limits.MAX_BYTES:
         limits.check_bytes(size)
-    can_stream = b"xl/workbook.xml" in data
-    # A cell takes 20 bytes or more in the file and under 100 decoded. Other formats pack cells tighter.
-    ample = 100 * limits.MB + 10 * size if can_stream else 600 * limits.MB + 50 * size
+    # A cell takes 20 bytes or more in the file and under 100 decoded. The binary formats pack cells tighter.
+    ample = 100 * limits.MB + 10 * size if can_stream(data) else 600 * limits.MB + 50 * size
     try:
         return isolated("sheets", data, wanted, percents, False, damaged=DAMAGED, memory=ample)
     except limits.TooLarge as error:
-        if not can_stream:
+        if not can_stream(data):
             remedy = "Delete any stray cells far from the table, or save the sheet as .xlsx or CSV."
             raise limits.TooLarge(f"The sheet needs more memory than a file may take. {remedy}") from error
     return isolated("sheets", data, wanted, percents, True, damaged=DAMAGED)

@@ -22,3 +22,22 @@ def test_two_labels_among_many_numbers_are_enough(encoding, labels, rows):
 def test_the_first_accent_may_come_late():
     text = "size,town\n" + "1.5,Bonn\n2.5,Kiel\n" * 30_000 + "3.5,München\n"
     assert mllab.read_table(text.encode("cp1252")).frame["town"].iloc[-1] == "München"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("cp1252", "Hour,Temperature(°C),Dew point(°C)"),
+        ("cp1250", "číslo,město,výška"),
+        ("cp1251", "номер,площадь,цена"),
+        ("gbk", "编号,面积,价格"),
+        ("big5", "編號,面積,價格"),
+        ("cp949", "번호,면적,가격"),
+    ],
+)
+def test_a_header_above_many_numbers_is_enough(encoding, header):
+    table = mllab.read_table(
+        (header + "\n" + "".join(f"{n},{n % 40}.5,3\n" for n in range(8760))).encode(encoding)
+    )
+    assert list(table.frame) == header.split(",")
+    assert header.split(",")[1][:8] in table.notes[0]

@@ -3,18 +3,22 @@
 import io
 import pickle
 import re
-import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from mllab.core.errors import InputError
 from mllab.core.wording import listed, quoted
 from mllab.tables import limits
-
-Row = tuple[int, list[Any]]  # its number from 0, and its cells from column A to the last that is filled
+from mllab.tables.decoders.streaming import Ods, Percent, Row, Xlsx, can_stream, open_streaming
 
 BATCH_CELLS = 100_000
 FORMATTED_ROWS = 200  # in which to look for a column's number format
@@ -36,8 +40,7 @@ class Sheet:
         self.height = self.weight = 0
         self._batches: list[bytes] = []
         batch, cells, size = [], 0, 0
-        for number, row in rows:
-            filled = {column: cell for column, cell in enumerate(row) if cell != "" and cell is not None}
+        for number, filled in rows:
             if not filled:
                 continue
             texts = [cell for cell in filled.values() if isinstance(cell, str)]
@@ -54,26 +57,33 @@ class Sheet:
         limits.check_shape(self.height, len(self.columns), size)
         self._batches.append(pickle.dumps(batch))
 
-    def rows(self) -> Iterator[tuple[int, dict[int, Any]]]:
-        """Each filled row's number, and its filled cells by column."""
+    def rows(self) -> Iterator[Row]:
         for batch in self._batches:
             yield from pickle.loads(batch)
 
 
 def decode(data: bytes, wanted: str | int | None, percents: bool, streamed: bool) -> Sheet:
-    """`streamed` reads an .xlsx file cell by cell: slowly, but with no room kept for empty cells."""
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
-    names = [about.name for about in sheets]
-    if not names:
-        raise InputError("The workbook has no sheet of cells. Choose one that holds a table.")
-    visible = [about.name for about in sheets if about.visible == SheetVisibleEnum.Visible]
-    candidates = (visible or names) if wanted is None else [_named(wanted, names)]
-    rows_of = _streamer(data) if streamed else lambda name: _rows(book, name)
-    sheet = _main([Sheet(name, rows_of(name)) for name in candidates])
-    sheet.names = names
-    if percents and _has_percent_format(data):
+    try:
+        sheet = _chosen(open_streaming(data) if streamed else _Calamine(data), wanted)
+    except CalamineError as error:
+        # It refuses a sheet whose farthest cell is very far, and calls such an .ods file unknown.
+        if can_stream(data):
+            sheet = _chosen(open_streaming(data), wanted)
+        elif "limit exceeded" in str(error):
+            raise limits.TooLarge(str(error)) from None
+        else:
+            raise
+    if percents and can_stream(data):
         sheet.percent_columns = _percent_columns(data, sheet.name)
+    return sheet
+
+
+def _chosen(book: "_Calamine | Xlsx | Ods", wanted: str | int | None) -> Sheet:
+    if not book.names:
+        raise InputError("The workbook has no sheet of cells. Choose one that holds a table.")
+    candidates = (book.visible or book.names) if wanted is None else [_named(wanted, book.names)]
+    sheet = _main([Sheet(name, book.rows(name)) for name in candidates])
+    sheet.names = book.names
     return sheet
 
 
@@ -96,62 +106,35 @@ def _main(sheets: list[Sheet]) -> Sheet:
     return next(sheet for sheet in tables if sheet.weight * 2 >= fullest)
 
 
-def _rows(book: CalamineWorkbook, name: str) -> Iterator[Row]:
-    """A cell merged downwards holds its value in each of its rows."""
-    try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-        ranges = sheet.merged_cell_ranges or []
-    except MergedCellsNotSupported:
-        sheet, ranges = book.get_sheet_by_name(name, load_merged_cells=False), []
-    if sheet.start is None:
-        return
-    merged: dict[int, list[int]] = {}
-    for (top, left), (bottom, _) in ranges:
-        for row in range(top + 1, min(bottom + 1, sheet.start[0] + sheet.height)):
-            merged.setdefault(row, []).append(left)
-    above: list[Any] = []
-    margin: list[Any] = [""] * sheet.start[1]
-    for row, values in enumerate(sheet.iter_rows()):
-        cells = margin + values
-        for column in merged.get(row, ()):
-            if column < min(len(above), len(cells)):
-                cells[column] = above[column]
-        above = cells
-        if cells.count("") < len(cells):
-            yield row, cells
+class _Calamine:
+    """Quick, but it makes room for every cell of a sheet up to the farthest."""
 
+    def __init__(self, data: bytes) -> None:
+        self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [about for about in self._book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
+        self.names = [about.name for about in sheets]
+        self.visible = [about.name for about in sheets if about.visible == SheetVisibleEnum.Visible]
 
-def _open_xlsx(data: bytes) -> Any:
-    import openpyxl
-
-    return openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-
-
-def _streamer(data: bytes) -> Callable[[str], Iterable[Row]]:
-    book = _open_xlsx(data)
-
-    def rows_of(name: str) -> Iterable[Row]:
-        book[name].reset_dimensions()  # or each row is padded out to the farthest cell
-        return enumerate(book[name].iter_rows(values_only=True))
-
-    return rows_of
-
-
-def _has_percent_format(data: bytes) -> bool:
-    if not data.startswith(b"PK"):
-        return False
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
-    return bool(re.search(rb'numFmtId="(9|10)"|formatCode="[^"]*%', styles))  # 9 and 10 are built in
+    def rows(self, name: str) -> Iterator[Row]:
+        """A cell merged downwards holds its value in each of its rows."""
+        try:
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+            ranges = sheet.merged_cell_ranges or []
+        except MergedCellsNotSupported:
+            sheet, ranges = self._book.get_sheet_by_name(name, load_merged_cells=False), []
+        if sheet.start is None:
+            return
+        merged: dict[int, list[int]] = {}
+        for (top, left), (bottom, _) in ranges:
+            for row in range(top + 1, min(bottom + 1, sheet.start[0] + sheet.height)):
+                merged.setdefault(row, []).append(left)
+        above: dict[int, Any] = {}
+        for row, values in enumerate(sheet.iter_rows()):
+            filled = {column: cell for column, cell in enumerate(values, sheet.start[1]) if cell != ""}
+            above = filled | {column: above[column] for column in merged.get(row, ()) if column in above}
+            yield row, above
 
 
 def _percent_columns(data: bytes, name: str) -> set[int]:
-    def shown_as_percent(row: Sequence[Any]) -> Iterator[int]:
-        for column, cell in enumerate(row):
-            # A sign in quotes or after a backslash is only text, and scales nothing.
-            if isinstance(cell.value, int | float) and "%" in re.sub(r'".*?"|\\.', "", cell.number_format):
-                yield column
-
-    sheet = _open_xlsx(data)[name]
-    sheet.reset_dimensions()
-    return {column for row in islice(sheet.iter_rows(), FORMATTED_ROWS) for column in shown_as_percent(row)}
+    rows = islice(open_streaming(data).rows(name), FORMATTED_ROWS)
+    return {column for _, row in rows for column, cell in row.items() if isinstance(cell, Percent)}
