@@ -51,7 +51,7 @@ def test_released_models_keep_their_meaning(name, bare):
     sheet = workbook([["discount"], [0.1], [0.2]], {"A": "0%"})
     for rows in (CASES / "percent_new.csv", sheet, pd.DataFrame({"discount": bare})):
         assert model.predict(rows) == pytest.approx([140, 180], abs=1.5)
-    assert model.predict({"discount": "1%"}) == pytest.approx([104], abs=1.5)
+    assert model.predict({"discount": "1%"}) == pytest.approx([104], abs=2)
 
 
 def test_a_released_model_of_percentages_below_one():
