@@ -92,13 +92,17 @@ def survey(name: str, frame: pd.DataFrame) -> dict:
     }
 
 
-def main() -> None:
+def surveyed() -> list[dict]:
     rows = []
     for name, frame in draw_tables(LABELS["seed"], LABELS["count"]):
         try:
             rows.append(survey(name, frame))
         except mllab.InputError as error:
             print(name, error, file=sys.stderr)
+    return rows
+
+
+def report(rows: list[dict]) -> None:
     found = pd.DataFrame(rows).set_index("table")
     split = found["by"].notna()
     print(len(found), "tables; split by a labelled column:", found["labelled"].sum())
@@ -117,4 +121,4 @@ if __name__ == "__main__":
         typed = mllab.read_table(sys.argv[1]).frame.drop(columns=sys.argv[3:])
         print(interval_coverage(typed, sys.argv[2], *chosen(typed, sys.argv[2])[1:]))
     else:
-        main()
+        report(surveyed())

@@ -48,7 +48,8 @@ IDENTIFIER = re.compile(
 # A code for one of these is an ordinary category, however many levels it has: new rows have the same ones.
 CLASSIFIER = _any_word(
     "type category kind status level grade brand make model region zone district city town zip "
-    "zipcode postcode postal neighbou?rhood occupation job industry department diagnosis age size count",
+    "zipcode postcode postal neighbou?rhood occupation job industry department diagnosis age size count "
+    "season quarter month mnth week weekday hour hr",
     "类|地区|城市|品牌",
 )
 # These come back too, so their own codes may be learnt. They are subjects only if other columns betray them.
@@ -62,9 +63,8 @@ class Candidate:
     certain: bool  # a calendar time rather than a counter; or a subject by its name, not just its pattern
 
 
-def candidates(table: Table, rows: np.ndarray, target: str) -> list[Candidate]:
+def candidates(table: Table, rows: np.ndarray, target: str, y: np.ndarray) -> list[Candidate]:
     """The likeliest first, within the times and within the subjects."""
-    y = table.frame[target].iloc[rows]
     whole = _whole_numbers(table.frame)
     times, subjects = [], []
     for name, kind in table.kinds.items():
@@ -76,8 +76,8 @@ def candidates(table: Table, rows: np.ndarray, target: str) -> list[Candidate]:
             or not (timely or name in whole or values.dtype.kind not in "iuf")
         ):
             continue
-        values = values.iloc[rows]
-        if values.notna().mean() < FILLED:
+        values = values if len(rows) == len(values) else values.iloc[rows]
+        if values.count() < FILLED * len(rows):
             continue
         if timely and (found := _as_time(values, words, y)):
             times.append((not found.certain, kind != "date", -values.nunique(), found))
@@ -104,22 +104,21 @@ def _may_be_time(values: pd.Series, words: str) -> bool:
     return not IDENTIFIER.search(words) and (named or _in_years(values))
 
 
-def _as_time(values: pd.Series, words: str, y: pd.Series) -> Candidate | None:
-    y, values = y[values.notna()], values.dropna()
+def _as_time(values: pd.Series, words: str, y: np.ndarray) -> Candidate | None:
+    y, values = y[values.notna().to_numpy()], values.dropna()
     dated = values.dtype.kind == "M"
     moments = ((values - values.min()).dt.total_seconds() if dated else values).to_numpy(float)
     if ATTRIBUTE.search(words) or len(np.unique(moments)) < FEWEST_UNITS:
         return None
-    target = y.to_numpy(float) if y.dtype.kind in "iuf" else pd.factorize(y)[0]
     # In a file that is sorted by its target, whatever follows the target seems to be in order.
-    in_order = _one_way(moments) >= MOSTLY and _one_way(target) < 1
+    in_order = _one_way(moments) >= MOSTLY and _one_way(y) < 1
     named, bare = bool(CALENDAR.search(words)), _bare(words)
     plainly = any(pattern.fullmatch(bare) for pattern in (CALENDAR, COUNTER, CYCLE))
     # Above a hundred thousand, a time is written as 202401 or in Unix seconds.
     stamped = dated or _in_years(values) or (values.min() > 1e5 and bool(named or COUNTER.search(words)))
     if stamped:
-        serial = (dated or named) and _serial(moments, target)
-        observed = (dated and plainly) or in_order or _regular(moments) or serial
+        observed = (dated and plainly) or in_order or _regular(moments)
+        observed = observed or ((dated or named) and _serial(moments, y))
     else:
         # Durations have such names too, but are not evenly spaced. A cycle that starts again orders nothing.
         cycles = CYCLE.search(words) and moments.max() <= LONGEST_CYCLE and _one_way(moments) < 1
@@ -150,7 +149,7 @@ def _serial(moments: np.ndarray, target: np.ndarray) -> bool:
     return bool(rest[1:] @ rest[:-1] > (0.1 + 3 / np.sqrt(len(rest))) * (rest @ rest))
 
 
-def _as_subject(table: Table, values: pd.Series, words: str, y: pd.Series) -> Candidate | None:
+def _as_subject(table: Table, values: pd.Series, words: str, y: np.ndarray) -> Candidate | None:
     name = str(values.name)
     if CLASSIFIER.search(words):
         return None
@@ -165,20 +164,23 @@ def _as_subject(table: Table, values: pd.Series, words: str, y: pd.Series) -> Ca
     if min(len(sizes), repeats) < FEWEST_UNITS or sizes.max() > 0.4 * len(codes):
         return None
     in_runs = np.count_nonzero(np.diff(codes) == 0) >= MOSTLY * repeats
-    even = np.isclose(sizes, np.median(sizes), rtol=0.05).mean() >= MOSTLY and np.median(sizes) > 1
     if named:
         # A subject may also be a school's or a letter's, and then has a word where a person has a code.
         topic = words == "subject" and not numeric and not re.search(r"\d", str(values.dropna().iloc[0]))
         return Candidate(name, "group", not (topic or RECURRING.search(words)))
     if len(sizes) < FEWEST_UNNAMED or repeats < len(sizes) / 2:
         return None
-    if numeric and not ((in_runs or even) and values.dropna().mod(1).eq(0).all()):
+    even = np.median(sizes) > 1 and np.isclose(sizes, np.median(sizes), rtol=0.05).mean() >= MOSTLY
+    if numeric and not (in_runs or even):  # it is a measurement
         return None
     many = len(sizes) ** 2 >= len(codes)  # more subjects than rows for each
-    if many or (in_runs and even) or _constant_within(codes, y):
+    if many or (in_runs and even) or constant_within(codes, y):
         return Candidate(name, "group", False)
     return None
 
 
-def _constant_within(codes: np.ndarray, values: pd.Series) -> bool:
-    return bool((values.groupby(codes).nunique() <= 1).all())
+def constant_within(codes: np.ndarray, values: np.ndarray) -> bool:
+    """Whether the values are a fact about the subjects that `codes` number from nought."""
+    one_each = np.empty(codes.max() + 1, values.dtype)
+    one_each[codes] = values
+    return bool((one_each[codes] == values).all())

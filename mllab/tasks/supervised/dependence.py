@@ -15,7 +15,7 @@ from mllab.core.table import Table
 from mllab.core.wording import quoted
 from mllab.estimators.inner import deal
 from mllab.tasks.folds import Folds, split_rows
-from mllab.tasks.structure import Candidate, candidates
+from mllab.tasks.structure import FILLED, Candidate, candidates, constant_within
 from mllab.tasks.supervised.problem import SupervisedProblem
 from mllab.tasks.supervised.quick import MOST_ROWS, TREES, quick_columns, quick_target
 
@@ -58,50 +58,56 @@ def find_dependence(table: Table, problem: SupervisedProblem) -> list[Dependence
     target = str(problem.study.target)
     if problem.folds.units.max() + 1 < FEWEST_ROWS:
         return []
-    possible = [
-        c
-        for c in candidates(table, problem.rows, target)
-        if (c.column,) != problem.study.features or c.by == "time"
-    ]
-    tried = [c for by in ("time", "group") for c in [c for c in possible if c.by == by][:MOST_TRIED]]
-    found = [one for candidate in tried if (one := _measure(table, problem, candidate))]
+    possible = candidates(table, problem.rows, target, problem.y)
+    possible = [one for one in possible if one.by == "time" or problem.features != (one.column,)]
+    found: list[Dependence] = []
+    for by in ("time", "group"):
+        for candidate in [one for one in possible if one.by == by][:MOST_TRIED]:
+            if measured := _measure(table, problem, candidate):
+                found.append(measured)
+                if measured.flatters:
+                    break
 
     def preference(one: Dependence) -> tuple[bool, int]:
         # A panel is forecast, unless the target is a fact about its subjects, which time cannot hide.
         if one.candidate.by == "time":
             return not one.flatters, 1 if one.candidate.certain else 3
-        subjects = table.frame[one.candidate.column].iloc[problem.rows].to_numpy()
-        fixed = (pd.Series(problem.y).groupby(subjects).nunique() == 1).mean() > 0.9
+        subjects = pd.factorize(table.frame[one.candidate.column].iloc[problem.rows])[0]
+        fixed = constant_within(subjects[subjects >= 0], problem.y[subjects >= 0])
         return not one.flatters, 0 if fixed else 2
 
     return sorted(found, key=preference)
 
 
 def notes_on(found: list[Dependence], study: Study) -> list[Note]:
-    """Each offers another reading of the table."""
-    notes, rest = [], found
+    """What was found, and each other reading of the table as a remedy."""
+    notes, ways = [], ["time", "group"]
     if found and found[0].flatters:
-        first, *rest = found
-        column = quoted(first.candidate.column)
-        alike = f"Rows {'close in' if first.candidate.by == 'time' else 'with the same'} {column} are alike"
-        if study.settings["split"] == "auto":
-            wanted = (
-                "fill gaps in the same period"
-                if first.candidate.by == "time"
-                else "predict more rows of the same ones"
-            )
-            text = f"{alike}, so models are scored {first.how}. Shuffle the rows only to {wanted}."
-            notes.append(Note(text, "caveat", remedy=Remedy("Shuffle the rows", {"split": "shuffled"})))
-        else:
-            text = f"{alike}, so shuffled folds flatter these scores."
-            notes.append(Note(text, "caveat", remedy=Remedy(f"Score {first.how}", {"split": "auto"})))
-    for by in {"time", "group"} - {one.candidate.by for one in found[: len(notes)]}:
-        other = next((o for o in rest if o.candidate.by == by and (o.flatters or o.candidate.certain)), None)
-        if other:
-            verdict = "is also stricter than" if other.flatters else "is about the same as"
+        notes = _notes_on_flattery(found[0], study)
+        ways.remove(found[0].candidate.by)
+    for by in ways:
+        worthy = (one for one in found if one.candidate.by == by and (one.flatters or one.candidate.certain))
+        if other := next(worthy, None):
+            verdict = "is also stricter than" if other.flatters else "is not clearly stricter than"
             text = f"In a quick trial, scoring {other.how} {verdict} shuffling the rows."
             notes.append(Note(text, remedy=Remedy(f"Score {other.how}", other.choices(study))))
-    return sorted(notes, key=lambda note: (note.kind, note))
+    return notes
+
+
+def _notes_on_flattery(found: Dependence, study: Study) -> list[Note]:
+    column = quoted(found.candidate.column)
+    if found.candidate.by == "time":
+        alike, purpose = f"Rows that are close in {column} are alike", "fill gaps in the same period"
+    else:
+        alike, purpose = f"Rows with the same {column} are alike", "predict more rows of the same ones"
+    if study.settings["split"] != "auto":
+        text = f"{alike}, so shuffled folds flatter these scores."
+        return [Note(text, "caveat", remedy=Remedy(f"Score {found.how}", {"split": "auto"}))]
+    text = f"{alike}, so models are scored {found.how}. Shuffle the rows only to {purpose}."
+    notes = [Note(text, "caveat", remedy=Remedy("Shuffle the rows", {"split": "shuffled"}))]
+    if found.applied(study).features != study.features:
+        notes.append(Note(f"Not used as a feature, because it splits the rows: {column}.", "left_out"))
+    return notes
 
 
 def _measure(table: Table, problem: SupervisedProblem, candidate: Candidate) -> Dependence | None:
@@ -112,20 +118,7 @@ def _measure(table: Table, problem: SupervisedProblem, candidate: Candidate) -> 
     random = np.random.default_rng(0)  # the choice of split should not hang on the study's seed
     values = table.frame[candidate.column].iloc[problem.rows]
     rows = _sample(problem.folds.units, values, candidate, random)
-    settings = problem.study.settings | {"split": "shuffled", "folds": 5}
-    by: dict[str, Any] = {candidate.by: candidate.column}
-    study = replace(problem.study, settings=settings, seed=0, **by)
-    try:
-        folds = split_rows(
-            table,
-            study,
-            problem.rows[rows],
-            np.arange(len(rows)),
-            problem.y[rows] if problem.labels else None,
-        )
-    except InputError:
-        return None
-    if problem.labels and not _learnable(folds, problem.y[rows]):
+    if not (folds := _stricter_folds(table, problem, rows, candidate)):
         return None
     # An ordinary category helps by its own levels. A subject is also recognised by its other columns.
     hidden = [] if candidate.certain or candidate.by == "time" else [candidate.column]
@@ -136,16 +129,34 @@ def _measure(table: Table, problem: SupervisedProblem, candidate: Candidate) -> 
     strict = _losses(X, y, folds)
     shuffled = _losses(X, y, replace(folds, test_fold=random.permutation(folds.test_fold)))
     both = ~np.isnan(strict + shuffled)
+    if both.sum() < BLOCKS:  # nearly all rows are of the first moment
+        return None
     units = np.argsort(np.argsort(folds.units[both], kind="stable")) if folds.ordered else folds.units[both]
     block = np.unique(deal(units, BLOCKS, None if folds.ordered else 0), return_inverse=True)[1]
     worse, better = (np.bincount(block, losses[both]) + 1e-12 for losses in (strict, shuffled))
     gaps = (worse - better) / (worse + better)  # bounded, so that no one block decides
-    sure = gaps.mean() > stats.t.ppf(1 - SIGNIFICANCE, len(gaps) - 1) * gaps.std() / np.sqrt(
-        max(len(gaps) - 1, 1)
-    )
+    error = gaps.std() / np.sqrt(max(len(gaps) - 1, 1))
+    sure = gaps.mean() > stats.t.ppf(1 - SIGNIFICANCE, len(gaps) - 1) * error
     flattery = float(worse.sum() / better.sum())
     plain = (candidate.certain or folds.ordered) and flattery > PLAINLY_FLATTERS
     return Dependence(candidate, flattery, bool(plain or (sure and flattery > FLATTERS)))
+
+
+def _stricter_folds(
+    table: Table, problem: SupervisedProblem, rows: np.ndarray, candidate: Candidate
+) -> Folds | None:
+    """Five folds of some rows by the candidate, if models could learn from those and from the study's own."""
+    classes = problem.y[rows] if problem.labels else None
+    by: dict[str, Any] = {candidate.by: candidate.column}
+    for count in (problem.study.settings["folds"], 5):
+        study = replace(problem.study, settings=problem.study.settings | {"folds": count}, seed=0, **by)
+        try:
+            folds = split_rows(table, study, problem.rows[rows], np.arange(len(rows)), classes)
+        except InputError:
+            return None
+        if classes is not None and not _learnable(folds, classes):
+            return None
+    return folds
 
 
 def _sample(
@@ -166,7 +177,7 @@ def _learnable(folds: Folds, y: np.ndarray) -> bool:
     """Whether each fold has classes to tell apart, and nearly all rows are of a class seen in training."""
     seen = [np.unique(y[folds.train(fold)]) for fold in range(folds.count)]
     known = np.concatenate([np.isin(y[folds.test(fold)], classes) for fold, classes in enumerate(seen)])
-    return min(map(len, seen)) > 1 and known.mean() > 0.9
+    return min(map(len, seen)) > 1 and known.mean() > FILLED
 
 
 def _losses(X: np.ndarray, y: np.ndarray, folds: Folds) -> np.ndarray:

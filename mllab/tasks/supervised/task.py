@@ -9,7 +9,7 @@ import pandas as pd
 
 from mllab.core.catalogue import Shortcut
 from mllab.core.errors import InputError
-from mllab.core.notes import Answer, Note
+from mllab.core.notes import Answer, Note, Remedy
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Trial
@@ -69,6 +69,11 @@ class SupervisedTask(Task[SupervisedProblem]):
             notes = notes_on(found, study)
             if study.settings["split"] == "auto" and found and found[0].flatters:
                 problem = replace(self._pose(table, found[0].applied(study), key), shuffled=problem)
+        elif study.time or study.group:
+            shuffle = Remedy("Shuffle the rows", {"time": None, "group": None, "split": "shuffled"})
+            notes = [
+                Note("Rows are split as you chose, so their dependence was not measured.", remedy=shuffle)
+            ]
         leaks = find_leaks(problem, study.features)
         notes = [*(leak.note for leak in leaks), *notes, *outlier_notes(problem)]
         return replace(problem, leaks=leaks, notes=[*notes, *problem.notes])
