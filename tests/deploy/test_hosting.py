@@ -69,7 +69,7 @@ def test_the_app_runs_from_requirements_alone_in_a_clean_environment(page, tmp_p
             (shutil.copytree if (ROOT / line[1:]).is_dir() else shutil.copy)(ROOT / line[1:], app / line[1:])
     uv = shutil.which("uv", path=os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]))
     subprocess.run(
-        [sys.executable, "-m", "venv", *["--without-pip"] * bool(uv), tmp_path / "env"], check=True
+        [sys.executable, "-m", "venv", *(["--without-pip"] if uv else []), tmp_path / "env"], check=True
     )
     install = [uv, "pip", "install", "--python", python] if uv else [python, "-m", "pip", "install"]
     subprocess.run([*install, "-q", "-r", app / "requirements.txt"], check=True)

@@ -40,8 +40,9 @@ def admit(size: int) -> Iterator[int]:
     """Make room for a file of `size` bytes, or raise InputError. Reading is held to the bytes given."""
     remedy = "Upload a sample of its rows, or try again when the server is less busy."
     wish = max(TEXT_TO_READ * size, min(PACKED_TO_READ * size, MOST_FOR_A_GUESS))
-    with budget.claim(LEAST_TO_READ * size, "Reading this file", remedy, wish) as claim:
-        allowance = int(max(claim.size + budget.room(), claim.size, budget.SMALL))
+    # The file itself is among what reading takes, and is in memory already.
+    with budget.claim(LEAST_TO_READ * size - size, "Reading this file", remedy, wish - size) as claim:
+        allowance = size + int(max(claim.size + budget.room(), claim.size, budget.SMALL))
         claim.size = min(claim.size, TEXT_TO_READ * size)
         with limits.memory(allowance):
             yield allowance
