@@ -8,8 +8,8 @@ from typing import Any
 
 MANIFEST, ESTIMATOR, SCHEMA = "mllab.json", "model.skops", "schema.json"
 MOST_BYTES = 2**31
-# Real models unpack to under 20 times their size, and a run of zeros to over 200 times.
-MOST_RATIO = 100
+# A forest for 300 classes, the emptiest of real models, unpacks to some 40 times its size; zeros, to 230.
+MOST_RATIO = 64
 ALWAYS_ALLOWED = 64 * 2**20
 JSON_VALUE_BYTES = 64  # what Python takes for a value that JSON can write in two characters
 
