@@ -47,9 +47,9 @@ def with_standby(
     """
     sizes = {id: float(np.abs(found).mean()) for id, found in errors.items()}
     standby = min((id for id in sizes if id in bounded), key=sizes.__getitem__, default=None)
-    if standby is None or any(id in bounded for id in weights):
+    if standby is None or any(id in bounded for id in weights) or not min(sizes.values()):
         return weights
-    share = SMALLEST_WEIGHT * min(sizes.values()) / (sizes[standby] or 1)  # it adds at most 4% to the error
+    share = SMALLEST_WEIGHT * min(sizes.values()) / sizes[standby]  # it adds at most 4% to the error
     return {id: weight * (1 - share) for id, weight in weights.items()} | {standby: share}
 
 

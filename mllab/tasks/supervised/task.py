@@ -155,7 +155,9 @@ class SupervisedTask(Task[SupervisedProblem]):
         That score is partly luck, and the final blend is weighed on far more rows than the scored one.
         """
         blend = next((id for id in tied if "blend" in self.model(study.entry(id)).can), None)
-        if blend is None or metric.id not in BLENDED_FOR or not scores.beats_baseline(blend, metric):
+        if blend is None or metric.id not in BLENDED_FOR or scores.is_baseline(tied[0]):
+            return tied[0]
+        if scores.beats_baseline(tied[0], metric) and not scores.beats_baseline(blend, metric):
             return tied[0]
         top, own = (scores.of(id)[metric.id] for id in (tied[0], blend))
         close = abs(top.value - own.value) <= standard_error(top.inside)
