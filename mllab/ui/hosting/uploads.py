@@ -16,6 +16,11 @@ from mllab.tables import limits
 # Times a file's size that reading it takes: at least, for text, and for a workbook or another packed file.
 LEAST_TO_READ, TEXT_TO_READ, PACKED_TO_READ = 2, 5, 100
 MOST_FOR_A_GUESS = 256 * MB  # no more is taken from absent visitors in case a file turns out to be packed
+# Streamlit marks a file that is too large with an icon, and gives the reason to screen readers alone.
+REFUSAL_IN_WORDS = """<style>
+.stFileChip[aria-invalid="true"] { flex-wrap: wrap; }
+.stFileChip [role="alert"] { all: unset; width: 100%; font-size: 0.875rem; }
+</style>"""
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ def upload_box(label: str, key: str, **options: Any) -> Upload | None:
     count = st.session_state.setdefault(f"{key}.count", 0)
     # The browser refuses a file that could never be read, so the server does not even have to hold it.
     largest = max(1, min(st.get_option("server.maxUploadSize"), int(budget.capacity() / LEAST_TO_READ / MB)))
+    st.html(REFUSAL_IN_WORDS)
     st.file_uploader(
         label, key=f"{key}.{count}", max_upload_size=largest, on_change=_take, args=(key, count), **options
     )
