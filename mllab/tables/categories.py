@@ -51,6 +51,8 @@ def _case_matters(tally: Counter[str]) -> bool:
 def to_categorical(column: Distinct, blank: np.ndarray, exact: bool) -> tuple[pd.Categorical, list[str]]:
     """The labels, each in its commonest spelling, and the spellings that were replaced."""
     texts = column.texts.to_pylist()
+    if not exact:  # macOS stores a letter and its accent apart
+        texts = [unicodedata.normalize("NFC", text) for text in texts]
     tally: Counter[str] = Counter()
     for i in np.flatnonzero(~blank).tolist():
         tally[texts[i]] += column.counts[i]

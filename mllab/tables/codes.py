@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from mllab.core.wording import listed
 from mllab.tables.cells import GAPS, matches
-from mllab.tables.numbers import LONGEST_EXACT
+from mllab.tables.numbers import FEW_LEVELS, LONGEST_EXACT
 
 SAMPLED_ROWS, MOST_CODES = 200, 150
 CHOICES = re.compile(r"[1-9]\d?(, ?[1-9]\d?)*")
@@ -35,6 +35,8 @@ def lose_digits(texts: pa.Array) -> bool:
 def spellings(cells: pa.ChunkedArray) -> list[str]:
     """The different values in a column's first rows, if they are few enough to be codes."""
     distinct = pc.unique(cells[:SAMPLED_ROWS])
+    if len(distinct) <= FEW_LEVELS and len(cells) > SAMPLED_ROWS:  # a rarer spelling may come later
+        distinct = pc.unique(cells[: SAMPLED_ROWS * 100])
     if len(distinct) > MOST_CODES:
         return []
     texts = (text.strip() for text in distinct.to_pylist() if text)
@@ -47,16 +49,21 @@ def are_wells(texts: list[str]) -> bool:
     return wells and any(text.index("E") > 1 for text in texts)
 
 
-def are_choices(texts: list[str], decimal_comma: bool = False) -> bool:
-    """Whether values such as 1,3 list the boxes that were ticked. They rise, and the same numbers recur."""
+def are_choices(texts: list[str], decimal: str | None = None) -> bool:
+    """Whether values such as 1,3 list the boxes that were ticked. They rise, and the same numbers recur.
+
+    `decimal` is the mark that the file's other numbers have.
+    """
     if not (ticked := _ticked(texts)):
         return False
     if any(len(boxes) > 2 for boxes in ticked) or any(", " in text for text in texts):
         return True
     pairs = [boxes for boxes in ticked if len(boxes) == 2]
+    if decimal == "." and len({boxes[1] for boxes in pairs}) > 1 and len(pairs) < len(ticked):
+        return True
     recurring = {boxes[1] for boxes in pairs} & {boxes[0] for boxes in ticked}
     rising = all(first < second for first, second in pairs)
-    return not decimal_comma and rising and len(pairs) > 2 and len(recurring) > 1
+    return decimal != "," and rising and len(pairs) > 2 and len(recurring) > 1
 
 
 def doubt(texts: list[str]) -> str:

@@ -77,7 +77,7 @@ def infer(name: str, cells: Cells, style: Style) -> Column:
         kinds: dict[str, Kind] = {"i": "number", "f": "number", "M": "date"}
         return read_as(kinds.get(cells.dtype.kind, "category"), cells, style)
     written = codes.spellings(cells)
-    if codes.are_wells(written) or codes.are_choices(written, style.decimal == ","):
+    if codes.are_wells(written) or codes.are_choices(written, style.decimal):
         column = _category_column(Distinct.of(cells), style)
         text = f"values like {quoted(max(written, key=len))} were read as labels."
         column.remarks.append(Remark(text, "Read them as numbers", "kinds", "number"))
@@ -166,7 +166,7 @@ def _numbers(column: Distinct, style: Style, insist: bool) -> Column | None:
     elif parsed.unit:
         result.remarks.append(Remark(f"the numbers were read without their {quoted(parsed.unit)}."))
     if marks:
-        result.remarks.append(Remark(f"the numbers were read without the flags {listed(sorted(marks))}."))
+        result.remarks.append(Remark(f"the numbers were read without the flags {listed(marks)}."))
     if parsed.two_way and not (parsed.clear or style.decimal) and (style.european or "," in parsed.two_way):
         taken, other = numbers.both_readings(parsed.two_way, parsed.decimal)
         text = f"the numbers are ambiguous; mllab read values like {taken}."
@@ -233,7 +233,7 @@ def _mostly_values(column: Distinct, read: np.ndarray, strays: np.ndarray) -> bo
     good, bad = column.counts[read].sum(), column.counts[strays].sum()
     if bad <= 1:
         return bool(good > bad)
-    if read.sum() <= 8:  # 0, 1, 2, 3+
+    if read.sum() <= numbers.FEW_LEVELS:  # 0, 1, 2, 3+
         return bool(bad <= 0.02 * good)
     if matches(column.texts.filter(strays), r"^([A-Za-z]+-?\d+|\d+[A-Z])$").sum() > 10:  # 85123, 85123A
         return False

@@ -38,7 +38,8 @@ def file_style(grid: Grid, options: Options) -> Style:
 def clear_decimal(columns: list[pa.ChunkedArray]) -> str | None:
     """The decimal mark, if these cells show one and not the other. Answers such as 1,3 have no say."""
     if matches(_joined(columns), CLEAR_DECIMAL[","]).any():
-        columns = [cells for cells in columns if not codes.are_choices(codes.spellings(cells))]
+        others = "." if matches(_joined(columns), CLEAR_DECIMAL["."]).any() else None
+        columns = [cells for cells in columns if not codes.are_choices(codes.spellings(cells), others)]
     return _only(_joined(columns), CLEAR_DECIMAL)
 
 

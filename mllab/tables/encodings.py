@@ -62,7 +62,7 @@ def encoding_remarks(data: bytes, encoding: str) -> list[Remark]:
     text = f"Read the text as {called}: {quoted(readings[encoding])}."
     first_of = {shown: name for name, shown in reversed(readings.items())}
     offers = [
-        Remark(text, f"{LEGACY[name]}: {quoted(shown)}", "encoding", name)
+        Remark(text, f"{quoted(shown)} ({LEGACY[name]})", "encoding", name)
         for name, shown in readings.items()
         if name != encoding and first_of[shown] == name and not NO_WORDS.search(shown)
     ]

@@ -42,7 +42,7 @@ def _legend_start(grid: Grid) -> int:
             return filled < max(usual, 2)
         if fitting:  # 1 | male
             return fitting == [0] and filled == 2 < usual and 1 in valued and shape_of(row[1]) == "word"
-        return filled <= max(2, usual / 2)
+        return filled <= max(2, usual / 2) or any(shape_of(row[i]) == "word" for i in valued)
 
     rows = _rows(grid, first - 1, count)
     top = len(rows)
@@ -53,7 +53,9 @@ def _legend_start(grid: Grid) -> int:
             continue
         lead, alone = next(filter(None, rows[i])), sum(map(bool, rows[i])) == 1
         worded = any(shape_of(row[j]) == "word" for row in rows[i:] for j in valued)
-        apart = not any(rows[i - 1]) and (worded or (alone and usual > 2))
+        apart = not any(rows[i - 1]) and (
+            (worded and (len(lead) < 3 or i + 1 < len(rows))) or (alone and (worded or usual > 2))
+        )
         headed = HEADING.fullmatch(lead) and (alone or worded) and all(lead != row[0] for row in body[:-1])
         if apart or headed or (alone and worded and _is_footnote(grid, rows[i])):
             return first - 1 + i

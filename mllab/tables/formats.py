@@ -19,8 +19,8 @@ def read_file(data: bytes, options: Options, keep_rows: bool = False) -> Grid:
     form = sources.format_of(data)
     if members and form != "workbook" and inner.sheet is not None:
         raise InputError(f"The archive has no {quoted(inner.sheet)}. Choose from {listed(members)}.")
-    if form in ("text", "arff", "json"):
-        data = data.rstrip(b"\x1a")  # Ctrl-Z, with which DOS ended a text
+    if form in ("text", "arff", "json") and b"\x1a" in data[-3:] and b"\0" not in data[:1000]:
+        data = data.rstrip(b"\x1a\r\n")  # Ctrl-Z, with which DOS ended a text. In UTF-16 it is half a letter.
     try:
         if form in ("text", "workbook"):
             grid = (read_workbook if form == "workbook" else read_delimited)(data, inner, keep_rows)

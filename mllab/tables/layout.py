@@ -1,6 +1,7 @@
 """Where the table starts among a file's rows, and whether its first row holds names."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -58,6 +59,7 @@ def find_layout(head: list[Record], options: Options, keep_rows: bool) -> Layout
     records = [(line, cells) for line, cells in records if any(cells)]
     if not records:
         raise InputError("The file is empty. Choose a file with a header and rows of data.")
+    records = [(line, [unicodedata.normalize("NFC", cell) for cell in cells]) for line, cells in records]
     lines, rows = [line for line, _ in records], [cells for _, cells in records]
     if options.skip_rows is None and options.header is not False and (known := _known_layout(lines, rows)):
         return known

@@ -26,6 +26,8 @@ FLAGGED = (
     r"^(?:([-+]?[\d., ]*\d|:)(?: +[bcdefinprsuz]{1,3}| +[EPR]| ?[*†‡]+| ?[(\[][a-zA-Z]{1,3}[)\]]| ?\[\d\d?\])"
     r"|([-+]?\d+[.,]\d+)[eprEPR])$"
 )
+DETECTION_LIMIT = r"^[<>≤≥]=? ?(-?[\d.,]*\d)$"
+FEW_LEVELS = 8
 DIGITS = {
     ".": r"^(\d*|[1-9]\d{0,2}([, ']\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?$",
     ",": r"^(\d*|[1-9]\d{0,2}([. ']\d{3})+)(,\d*)?$",
@@ -122,16 +124,22 @@ def both_readings(two_way: str, decimal: str) -> tuple[str, str]:
 
 
 def without_flags(texts: pa.Array, insist: bool) -> tuple[pa.Array, list[str]]:
-    """Texts without the marks that statistical offices put after a number, and those marks.
+    """Texts without the marks that statistical offices and laboratories put on a number, and those marks.
 
     Where no number stands bare, letters are units or part of a label.
     """
-    flagged = matches(texts, FLAGGED)
-    if not flagged.any() or not (insist or matches(texts, r"^[-+]?[\d.,]+$").any()):
+    flagged, limits = matches(texts, FLAGGED), matches(texts, DETECTION_LIMIT)
+    if not (flagged.any() or limits.any()):
         return texts, []
-    bare = pc.replace_substring_regex(texts, FLAGGED, r"\1\2")
-    pairs = zip(texts.filter(flagged)[:100].to_pylist(), bare.filter(flagged)[:100].to_pylist(), strict=True)
-    return bare, list(dict.fromkeys(text[len(number) :].strip() for text, number in pairs))
+    bare, marks = matches(texts, r"^[-+]?[\d.,]+$").sum(), []
+    if flagged.any() and (insist or bare or matches(texts, r"\d[.,]\d+ [bep]$").any()):
+        plain = pc.replace_substring_regex(texts, FLAGGED, r"\1\2")
+        pairs = zip(*(column.filter(flagged)[:100].to_pylist() for column in (texts, plain)), strict=True)
+        texts, marks = plain, [text[len(number) :].strip() for text, number in pairs]
+    if limits.any() and (insist or bare > FEW_LEVELS):  # among a few values, <5 is a level
+        marks += [text[0] for text in texts.filter(limits)[:100].to_pylist()]
+        texts = pc.replace_substring_regex(texts, DETECTION_LIMIT, r"\1")
+    return texts, sorted(set(marks))
 
 
 def tightened(values: np.ndarray) -> np.ndarray:

@@ -32,8 +32,11 @@ FORMATS = {
     rb"PAR1\x15": "parquet",
     rb"\$FL[23]@": "spss",
     rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01": "stata",
-    rb"(?i)(\xef\xbb\xbf)?(\s|%[^\n]*+)*+@relation\s": "arff",
-    rb'(\xef\xbb\xbf)?\s*((\[\s*)?\{\s*"|\[\s*\]\s*$|\[\s*\[[^\[\]]*\]\s*[,\]])': "json",
+}
+# Matched without a byte-order mark and the zeros of UTF-16.
+TEXT_FORMATS = {
+    rb"(?i)(\s|%[^\n]*+)*+@relation\s": "arff",
+    rb'(\s|(//|```)[^\n]*+)*+((\[\s*)?\{\s*"|\[\s*\]\s*$|\[\s*\[[^\[\]]*\]\s*[,\]])': "json",
 }
 COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, b"\xfd7zXZ": lzma.open}
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -91,7 +94,12 @@ def format_of(data: bytes) -> str:
     for signature, what in NOT_TABLES.items():
         if re.match(signature, data[:1024], re.DOTALL):
             raise InputError(f"The file is {what}, not a table. {REMEDY}")
-    return next((form for signature, form in FORMATS.items() if re.match(signature, data)), "text")
+    text = data[:100_000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
+    for signatures, start in ((FORMATS, data), (TEXT_FORMATS, text)):
+        for signature, form in signatures.items():
+            if re.match(signature, start):
+                return form
+    return "text"
 
 
 def other_parts(noun: str, names: list[str], chosen: str) -> list[Remark]:

@@ -99,7 +99,9 @@ def _offer_row(note: str, group: list[Offer], key: str) -> Options | None:
 
 
 def _buttons(group: list[Offer], key: str) -> Options | None:
-    pressed = [offer for n, offer in enumerate(group) if st.button(literal(offer.action), f"{key}.{n}")]
+    pressed = [
+        offer for n, offer in enumerate(group) if st.button(literal(offer.action), f"{key}.{n}", wrap=True)
+    ]
     return pressed[0].options if pressed else None
 
 

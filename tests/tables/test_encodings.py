@@ -41,3 +41,7 @@ def test_a_header_above_many_numbers_is_enough(encoding, header):
     )
     assert list(table.frame) == header.split(",")
     assert header.split(",")[1][:8] in table.notes[0]
+
+
+def test_accents_stored_apart_from_their_letters():
+    assert mllab.read_table("Ho\u0308he,n\nKo\u0308ln,1\n".encode()).frame["Höhe"][0] == "Köln"

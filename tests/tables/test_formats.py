@@ -77,8 +77,9 @@ RECORDS = pd.DataFrame({"age": [31, 47, 20], "city": ["Köln", None, "Köln"], "
         *(RECORDS.to_json(orient=orient, indent=1) for orient in ("records", "columns", "split")),
         RECORDS.to_json(orient="index"),
         json.dumps({"page": 1, "results": json.loads(RECORDS.to_json(orient="records"))}),
+        "```json\n// exported\n" + RECORDS.to_json(orient="records", lines=True).replace("\n", "\r") + "```",
     ],
-    ids=["lines", "records", "columns", "split", "index", "wrapped"],
+    ids=["lines", "records", "columns", "split", "index", "wrapped", "pasted"],
 )
 def test_json(text):
     assert cells(read_table(text.encode())) == {

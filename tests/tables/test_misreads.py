@@ -79,6 +79,8 @@ def test_a_real_line_break_stays_in_its_cell(row):
             [9.1, 11.5, 6.6, NAN, 7, 8.5, 3.5],
         ),
         ("v", ["1,5", "2,5", "3,5", "4", "5"], [1.5, 2.5, 3.5, 4, 5]),
+        ("v", ["9.1 e", "11.5 p", "6.6 b"], [9.1, 11.5, 6.6]),
+        ("v", ["<0.5", "< 0.5", ">20", *"123456789"], [0.5, 0.5, 20, *range(1, 10)]),
         ("v", ["1E3", "1E4", "5E2"], [1000, 10000, 500]),
         ("lines of code", ["10", "25", "25", "31"], [10, 25, 25, 31]),
         ("band", range(400, 460), list(range(400, 460))),
@@ -102,6 +104,9 @@ def test_new_durations_are_read_as_in_training():
         ("v", ["AaBb", "aaBB", "AABb", "aabb"]),
         ("v", ["A", "a", "B", "b"] * 4),
         ("v", ["1", "1,2", "2,3,5", "4"]),
+        ("v", ["1", "3,1", "2,4", "1,2"]),
+        ("v", ["1", "2"] * 150 + ["1,2", "1,2,3"]),
+        ("v", ["<5", "5", "6", "7", ">7"] * 2),
         ("v", ["12E3", "4E10", "7E2"]),
         ("zip", ["98101", "98115", "98101", "98004"]),
         ("v", ["09:00", "13:30", "09:00"]),
@@ -122,7 +127,7 @@ def test_a_new_genotype_is_not_taken_for_a_trained_one():
 
 @pytest.mark.parametrize("cells", [["3.1", "3.10", "3.9"], ["1", "3,1", "2,4", "1,2"]])
 def test_labels_are_offered_where_numbers_may_lose_them(cells):
-    table = column(cells)
+    table = read_table(("v\tw\n" + "".join(f"{cell}\tx\n" for cell in cells)).encode())
     assert read_table(table, **table.offers[0].options).frame["v"].tolist() == cells
 
 
@@ -162,7 +167,9 @@ BODY = "".join(f"R{i},{i % 5}.5,{i % 3}\n" for i in range(8))
         f"geo,a,b\n{BODY}\nLegend\np,provisional\ne,estimated\n",
         f"geo,a,b\n{BODY}Notes:,,\n" + "".join(f"{n},means thing {n},\n" for n in range(15)),
         f"geo,a,b\n{BODY}Total,17,7\n,,\nb,break in series,\n",
+        f"geo,a,b\n{BODY},,\nCode,Meaning,Since\np,provisional,last year\n",
         f"geo,a,b\n{BODY}\x1a",
+        f"geo,a,b\n{BODY}\x1a\r\n",
         f"geo,a,b\nstring,continuous,c\nmeta,,class\n{BODY}",
         f"geo,a,b\ns,c,c\n,,\n{BODY}",
         f"mS#geo,C#a,cC#b\n{BODY}",

@@ -1,6 +1,7 @@
 """JSON and JSON lines, as columns."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,16 +21,18 @@ def decode(data: bytes) -> dict[str, list[Any]]:
 
 
 def _parsed(data: bytes) -> Any:
+    text = re.sub(
+        r"(?m)^[ \t]*(//|```).*", "", re.sub("\r\n?", "\n", data.decode())
+    )  # comments and code fences
     try:
-        return json.loads(data)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         if error.msg != "Extra data":
             raise InputError(
                 f"The JSON is broken on line {error.lineno}. Mend it or save it again."
             ) from None
-        lines = error.doc.split("\n")
     values = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
                 values.append(json.loads(line))
