@@ -4,10 +4,12 @@ The true score is that of the model fitted on the whole table, measured on 20,00
 """
 
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
 from sklearn import metrics
+from sklearn.exceptions import UndefinedMetricWarning
 
 from mllab.api.comparison import compare
 
@@ -44,12 +46,13 @@ def true_scores(results, model: str, fresh: pd.DataFrame) -> dict[str, float]:
         "roc_auc": metrics.roc_auc_score,
         "average_precision": metrics.average_precision_score,
     }
+    guess = chance > 0.5
     by_label = {
         id: getattr(metrics, f"{id}_score")
         for id in ("accuracy", "balanced_accuracy", "f1", "precision", "recall")
     } | {"mcc": metrics.matthews_corrcoef}
     return {id: scorer(fresh.y, chance) for id, scorer in by_chance.items()} | {
-        id: scorer(fresh.y, chance > 0.5) for id, scorer in by_label.items()
+        id: scorer(fresh.y, guess) for id, scorer in by_label.items()
     }
 
 
@@ -70,6 +73,7 @@ def coverage(task: str, rows: int, repeats: int, models: list[str]) -> pd.Series
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", UndefinedMetricWarning)  # a small table's model may flag no row
     repeats = int(sys.argv[1]) if len(sys.argv) > 1 else 100
     table = pd.DataFrame(
         {

@@ -27,15 +27,25 @@ def error_spread(truth: np.ndarray, predicted: np.ndarray) -> Spread:
     return spread | {"floor": [0.0]} if truth.min() >= 0 else spread
 
 
+def _rank(spread: Spread, level: float) -> int:
+    return math.ceil(level * (len(spread["relative"]) + 1) - 1e-9)
+
+
+def enough(spread: Spread, level: float) -> bool:
+    return _rank(spread, level) <= len(spread["relative"])
+
+
 def interval(spread: Spread, predicted: np.ndarray, level: float) -> tuple[np.ndarray, np.ndarray]:
     """The ends of each prediction's interval. They stop at zero if the target never went below it."""
     if not 0 < level < 1:
         raise InputError("The level of an interval lies between 0 and 1, such as 0.9.")
     count = len(spread["relative"])
-    if (rank := math.ceil(level * (count + 1) - 1e-9)) > count:
+    if not enough(spread, level):
         raise InputError(
             f"{count} held-out errors are too few for a {level * 100:g}% interval. Ask for a lower level."
         )
-    reach = spread["relative"][rank - 1] * np.interp(predicted, spread["centres"], spread["usual"])
+    reach = spread["relative"][_rank(spread, level) - 1] * np.interp(
+        predicted, spread["centres"], spread["usual"]
+    )
     floor = max(spread.get("floor", ()), default=-np.inf)
     return np.maximum(predicted - reach, floor), np.maximum(predicted + reach, floor)

@@ -18,7 +18,8 @@ from mllab.export import conformal
 from mllab.export.spreadsheet import beside
 from mllab.tables.new_rows import read_like, with_ranges
 
-BATCH = 10_000
+BATCH = 10_000  # rows predicted at a time, which bounds memory
+LEVEL = 0.9  # of the intervals that come unasked
 ABSURD = 1e12  # times the training values: no slip of units goes further, and its powers soon overflow
 METHODS = {"classification": "predict_proba", "reduction": "transform", "density": "score_samples"}
 
@@ -75,7 +76,7 @@ class Predictor:
         frame = self.read(rows).frame
         return pd.DataFrame(self._output(frame), frame.index, self.estimator[-1].labels)
 
-    def predict_interval(self, rows: Any, level: float = 0.9) -> pd.DataFrame:
+    def predict_interval(self, rows: Any, level: float = LEVEL) -> pd.DataFrame:
         self._needs("regression", "intervals")
         frame = self.read(rows).frame
         return pd.DataFrame(self._answers(frame, level), frame.index).set_axis(
@@ -87,8 +88,8 @@ class Predictor:
     ) -> tuple[pd.DataFrame, list[str]]:
         """The rows as given, with the answers and a column of warnings; and notes on the reading."""
         table = self.read(rows, **options)
-        if level is None and self.spread and len(self.spread["relative"]) >= 9:
-            level = 0.9
+        if level is None and self.spread and conformal.enough(self.spread, LEVEL):
+            level = LEVEL
         added = pd.DataFrame(self._answers(table.frame, level) | {"warning": self._warnings(table)})
         return beside(table.frame if table.written is None else table.written, added), list(table.notes)
 

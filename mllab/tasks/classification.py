@@ -13,7 +13,8 @@ from mllab.tasks.supervised.classifiers import CLASSIFIERS
 from mllab.tasks.supervised.metrics import CLASSIFICATION_METRICS
 from mllab.tasks.supervised.task import SupervisedTask, Target
 
-MOST_CLASSES = 300
+MOST_CLASSES = 300  # every model keeps a probability for each class and row
+MOST_VARIETY = 0.6  # classes for each row; beyond a half, many must be classes of one, as names are
 FEW_CODES = 20  # whole numbers with no more values than this look like class codes
 
 
@@ -28,7 +29,11 @@ class Classification(SupervisedTask):
         # A glance at the top spares counting every value of a long column of measurements.
         likely = [name for name in usable if table.frame[name].iloc[:2000].nunique() <= MOST_CLASSES]
         counts = {name: table.frame[name].nunique() for name in likely}
-        return [name for name, count in counts.items() if count <= min(MOST_CLASSES, len(table.frame) * 0.6)]
+        return [
+            name
+            for name, count in counts.items()
+            if count <= min(MOST_CLASSES, len(table.frame) * MOST_VARIETY)
+        ]
 
     def default_target(self, table: Table) -> str | None:
         def suits(name: str) -> bool:
@@ -46,7 +51,9 @@ class Classification(SupervisedTask):
     def read_target(self, values: pd.Series) -> Target:
         name, counts = quoted(values.name), values.value_counts()
         counts = counts[counts > 0]
-        if len(counts) > MOST_CLASSES or (len(counts) > FEW_CODES and len(counts) > 0.6 * len(values)):
+        if len(counts) > MOST_CLASSES or (
+            len(counts) > FEW_CODES and len(counts) > MOST_VARIETY * len(values)
+        ):
             raise InputError(
                 f"{name} has {len(counts):,} different values, too many to be classes. "
                 "Use regression, or choose another target."

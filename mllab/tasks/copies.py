@@ -6,6 +6,9 @@ import pandas as pd
 from mllab.core.table import Table
 
 CHANCE = 0.02  # a repeat less likely than this to arise by itself is a copy
+# By chance, the numbers of rows that occur 1, 2, 3... times follow a Poisson law or a mixture of them, so
+# each one's square is at most 1.5 times its neighbours' product. These leave wide room for noise.
+SPIKE, FEWEST_IN_SPIKE = 20, 10
 
 
 def copy_groups(table: Table) -> np.ndarray:
@@ -31,7 +34,12 @@ def _same(frame: pd.DataFrame) -> np.ndarray:
 def _pasted_again(counts: np.ndarray) -> bool:
     """Whether far more rows occur, say, twice than once or three times, which chance never brings about."""
     often = np.bincount(counts, minlength=counts.max() + 2).astype(float)
-    return bool(((often[2:-1] >= 10) & (often[2:-1] ** 2 > 20 * (often[1:-2] + 1) * (often[3:] + 1))).any())
+    return bool(
+        (
+            (often[2:-1] >= FEWEST_IN_SPIKE)
+            & (often[2:-1] ** 2 > SPIKE * (often[1:-2] + 1) * (often[3:] + 1))
+        ).any()
+    )
 
 
 def _crowded(distinct: pd.DataFrame) -> np.ndarray:

@@ -15,6 +15,8 @@ FILLED = 0.9  # a column with more gaps than this leaves would cost too many row
 FEWEST_UNITS = 6  # five folds, and a period or a subject to learn from
 FEWEST_UNNAMED = 10  # with fewer levels and no telling name, a column is an ordinary category
 MOSTLY = 0.8  # real files have their strays, so no pattern is asked of every row
+STEP_TOLERANCE = 0.11  # February is a tenth shorter than January
+COUNT_TOLERANCE = 0.05  # an even design may lose a row in twenty
 LONGEST_CYCLE = 60  # months, weeks, days, hours and minutes start again by this number
 
 
@@ -135,9 +137,9 @@ def _one_way(values: np.ndarray) -> float:
 def _regular(moments: np.ndarray) -> bool:
     """Whether moments are evenly spaced and equally frequent, as in a series or a panel."""
     grid, counts = np.unique(moments, return_counts=True)
-    # The tolerance lets months differ in length; weekends and holidays count as strays.
-    even = np.isclose(np.diff(grid), np.median(np.diff(grid)), rtol=0.11).mean() >= MOSTLY**2
-    return bool(even and np.isclose(counts, np.median(counts), rtol=0.05).mean() >= MOSTLY)
+    # Of the steps between trading days, a fifth span a weekend, and strays come on top of those.
+    even = np.isclose(np.diff(grid), np.median(np.diff(grid)), rtol=STEP_TOLERANCE).mean() >= MOSTLY**2
+    return bool(even and np.isclose(counts, np.median(counts), rtol=COUNT_TOLERANCE).mean() >= MOSTLY)
 
 
 def _serial(moments: np.ndarray, target: np.ndarray) -> bool:
@@ -170,7 +172,7 @@ def _as_subject(table: Table, values: pd.Series, words: str, y: np.ndarray) -> C
         return Candidate(name, "group", not (topic or RECURRING.search(words)))
     if len(sizes) < FEWEST_UNNAMED or repeats < len(sizes) / 2:
         return None
-    even = np.median(sizes) > 1 and np.isclose(sizes, np.median(sizes), rtol=0.05).mean() >= MOSTLY
+    even = np.median(sizes) > 1 and np.isclose(sizes, np.median(sizes), rtol=COUNT_TOLERANCE).mean() >= MOSTLY
     if numeric and not (in_runs or even):  # it is a measurement
         return None
     many = len(sizes) ** 2 >= len(codes)  # more subjects than rows for each

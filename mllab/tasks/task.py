@@ -23,7 +23,7 @@ Outcomes = Mapping[str, Sequence[Outcome]]  # by entry id, in the order of the p
 SCALING = Param("scaling", "Scaling", "standard", choices=("standard", "minmax", "none"))
 SEED = Param("seed", "Random seed", 0, 0, 2**31 - 1)
 SEARCH = Param("search", "Parameter sets to try", 0, 0, 200)
-MOST_ENTRIES = 60
+MOST_ENTRIES = 60  # about three of every model; it bounds the work that a link can ask for
 
 
 @dataclass(frozen=True, eq=False)

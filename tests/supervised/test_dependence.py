@@ -107,3 +107,20 @@ def test_real_tables(shared):
         frame = pd.read_csv(shared / "real" / file).drop(columns=["casual", "registered"], errors="ignore")
         folds = posed(frame.rename(columns={target: "y"})).folds
         assert (folds.time, folds.group) == (time, None)
+
+
+def test_intervals_are_as_wide_as_the_errors_on_unseen_subjects():
+    frame = patients().assign(y=lambda f: f.y + np.random.default_rng(1).normal(0, 0.05, 300))
+    new = patients(seed=2)
+    covered = {}
+    for split in ("auto", "shuffled"):
+        ends = mllab.compare_regressors(frame, "y", models=["knn"], split=split).predict_interval(new)
+        covered[split] = new.y.between(ends["low"], ends["high"]).mean()
+    assert covered["shuffled"] < 0.7 and covered["auto"] > 0.8
+
+
+def test_a_saved_model_is_refitted_on_the_same_split(tmp_path):
+    results = mllab.compare_regressors(patients(), "y", models=["ridge"])
+    results.save(tmp_path / "model.mllab")
+    again, new = mllab.refit(tmp_path / "model.mllab", patients()), patients(seed=1)
+    pd.testing.assert_frame_equal(again.predict_interval(new), results.predict_interval(new))

@@ -14,6 +14,7 @@ MOST_ROWS, SUSPECTS = 4000, 40  # rows and columns looked at closely, which keep
 MOST_TERMS = 6  # a longer formula is a model rather than a leak
 EXACT = 1e-6  # the share of the variance that a formula may leave: a thousandth of a standard deviation
 ALMOST = 0.001  # the same for one column, whose neighbouring rows are never quite equal
+MOST_GAPS = 0.2  # formulas are tried on complete rows, which a gappier column would leave too few of
 STRAYS = 0.02  # the share of chance's mistakes that a column may make, since real files have slips
 
 
@@ -48,7 +49,9 @@ def find_leaks(problem: SupervisedProblem, features: Sequence[str]) -> list[Leak
             how = f"{quoted(name)} is {found[0]} only where {target} is {quoted(problem.labels[found[1]])}."
             leaks.append(_leak(features, (name,), how))
     numbers = [
-        n for n, name in enumerate(encoder.numbers) if name not in alone and np.isnan(X[:, n]).mean() < 0.2
+        n
+        for n, name in enumerate(encoder.numbers)
+        if name not in alone and np.isnan(X[:, n]).mean() < MOST_GAPS
     ]
     if not classify and (terms := _formula(X[:, numbers], y)):
         names = tuple(sources[numbers[n]] for n in terms)
@@ -104,7 +107,7 @@ def _gives_away(values: np.ndarray, y: np.ndarray, classify: bool, unordered: bo
     order = np.argsort(values, kind="stable")
     ordered, first, second = values[order], y[order][:-1], y[order][1:]
     pairs = (ordered[:-1] == ordered[1:]) if unordered else np.ones(len(first), bool)
-    if pairs.mean() < 0.5:
+    if pairs.mean() < 0.5:  # most levels are of one row, which says nothing
         return False
     if not classify:
         # The second test is for long tails, in which even neighbours lie far apart.

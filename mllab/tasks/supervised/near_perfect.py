@@ -15,7 +15,7 @@ from mllab.tasks.supervised.quick import MOST_ROWS, TREES, quick_columns, quick_
 
 # Of either metric. Plain accuracy would be near perfect whenever one class is.
 NEAR_PERFECT, METRICS = 0.99, ("r2", "balanced_accuracy")
-MOST_NAMED, MOST_OF_IT = 3, 0.8
+MOST_NAMED, MOST_OF_IT = 3, 0.8  # columns are named until they hold this share, and fit on a button
 
 _sources: WeakKeyDictionary[SupervisedProblem, list[str]] = WeakKeyDictionary()
 

@@ -23,6 +23,7 @@ from mllab.tasks.task import Outcomes
 
 # The answer is measured against a baseline even when the user has not entered one.
 BASELINE = Entry("(baseline)", "baseline")
+TREE_RECIPES = ("trees", "indicators")  # their models predict within the range of the training targets
 Weights = dict[str, float]
 
 
@@ -182,7 +183,7 @@ class Scores:
         inner = {id: wrong[thinning(len(wrong), len(problem.labels))] for id, wrong in inner.items()}
         weights = blend_weights(inner, self._study.seed) if inner else dict.fromkeys(ids, 1 / len(ids))
         if not problem.labels:
-            trees = [id for id in ids if self._model(self._study.entry(id)).recipe == "trees"]
+            trees = [id for id in ids if self._model(self._study.entry(id)).recipe in TREE_RECIPES]
             weights = with_standby(weights, inner, trees)
         values = {
             name: blended(
