@@ -1,6 +1,7 @@
 """Which rows each model learns from, and which it is tested on."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,7 @@ from mllab.core.errors import InputError
 from mllab.core.notes import Note
 from mllab.core.study import Study
 from mllab.core.table import Table
-from mllab.core.wording import counted, quoted
+from mllab.core.wording import counted, listed, quoted
 from mllab.estimators.inner import deal, make_inner_folds
 from mllab.tasks.copies import copy_groups
 
@@ -39,6 +40,7 @@ class Folds:
     notes: list[Note]
     time: str | None = None  # the column by which each fold is later than its training rows
     group: str | None = None  # the column whose values are never both in a fold and in its training rows
+    finer: tuple[str, ...] = ()  # the month and day that go with a `time` in years, in an automatic split
 
     @property
     def ordered(self) -> bool:
@@ -66,20 +68,31 @@ class Folds:
         return make_inner_folds(self.units[rows], seed, classes, self.ordered)
 
 
-def make_folds(table: Table, study: Study, rows: np.ndarray, classes: np.ndarray | None = None) -> Folds:
+def make_folds(
+    table: Table,
+    study: Study,
+    rows: np.ndarray,
+    classes: np.ndarray | None = None,
+    finer: tuple[str, ...] = (),
+) -> Folds:
     """Split the table's `rows` (positions) as the study asks, stratified if `classes` are given."""
-    return split_rows(table, study, rows, pd.factorize(copy_groups(table)[rows])[0], classes)
+    return split_rows(table, study, rows, pd.factorize(copy_groups(table)[rows])[0], classes, finer)
 
 
 def split_rows(
-    table: Table, study: Study, rows: np.ndarray, copies: np.ndarray, classes: np.ndarray | None
+    table: Table,
+    study: Study,
+    rows: np.ndarray,
+    copies: np.ndarray,
+    classes: np.ndarray | None,
+    finer: tuple[str, ...],
 ) -> Folds:
     """The same, given the rows' `copies`. An automatic split that has found no time or group is shuffled."""
     notes = []
     if repeats := len(rows) - copies.max() - 1:
         notes.append(Note(f"Copies of a row stay in one fold with it: {counted(repeats, 'row')} found."))
     if study.time:
-        return _by_time(table, study, rows, notes)
+        return _by_time(table, study, rows, notes, finer)
     units = copies
     if study.group:
         # Rows with no group may well share one, so they stay together too.
@@ -131,13 +144,23 @@ def _holdout(units: np.ndarray, share: float, seed: int, classes: np.ndarray | N
     return np.where(np.isin(dealt, picked), 0, NEVER_TESTED)
 
 
-def _by_time(table: Table, study: Study, rows: np.ndarray, notes: list[Note]) -> Folds:
+def in_days(years: pd.Series, finer: Sequence[pd.Series]) -> pd.Series:
+    """Years with their months, and perhaps days, as one number that keeps their order."""
+    days = 372 * years + sum(length * part for length, part in zip((31, 1), finer, strict=False))
+    return days.rename(years.name)
+
+
+def _by_time(
+    table: Table, study: Study, rows: np.ndarray, notes: list[Note], finer: tuple[str, ...]
+) -> Folds:
     name = str(study.time)
     moments = table.frame[name].iloc[rows]
     if study.group or study.settings["split"] == "leave_one_out":
         raise InputError("A split by time cannot also be by group or leave-one-out. Choose one of them.")
     if moments.dtype.kind not in "iufM":
         raise InputError(f"{quoted(name)} holds no dates or numbers, so it cannot order the rows in time.")
+    if finer:
+        moments = in_days(moments, [table.frame[part].iloc[rows] for part in finer])
     units = pd.factorize(moments, sort=True)[0]
     if units.max() < 1:
         raise InputError(f"{quoted(name)} holds a single moment, so no row is later than another.")
@@ -149,10 +172,10 @@ def _by_time(table: Table, study: Study, rows: np.ndarray, notes: list[Note]) ->
     test_fold = pd.factorize(period, sort=True)[0] - 1
     untested = int((test_fold < 0).sum())
     method = (
-        f"Scored on held-out rows: {counted(test_fold.max() + 1, 'period')} of {quoted(name)}, each "
-        f"predicted from earlier rows only. The first {counted(untested, 'row')} only train."
+        f"Scored on held-out rows: {counted(test_fold.max() + 1, 'period')} of {listed([name, *finer])}, "
+        f"each predicted from earlier rows only. The first {counted(untested, 'row')} only train."
     )
-    return Folds(test_fold, units, [Note(method), *notes], time=name)
+    return Folds(test_fold, units, [Note(method), *notes], time=name, finer=finer)
 
 
 def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from scipy import stats
 
 from mllab.core.table import Table
 from mllab.core.wording import words_of
+from mllab.tasks.folds import in_days
 
 FILLED = 0.9  # a column with more gaps than this leaves would cost too many rows
 FEWEST_UNITS = 6  # five folds, and a period or a subject to learn from
@@ -38,6 +39,8 @@ COUNTER = _any_word("time t period zeit temps tiempo trend tick step", "时间|�
 CYCLE = _any_word(
     "quarter month week day hour minute monat woche tag mois semaine jour mes semana día", "月份?|周|天"
 )
+MONTH = _any_word("month mnth mon mo monat mois mes mese maand", "月份?")
+DAY = _any_word("day tag jour día dia giorno dag", "日")
 SUBJECT = _any_word(
     "subject subj patient participant person individual respondent volunteer speaker child student pupil "
     "user customer client employee household family animal mouse rat dog cow pig chick bird donor "
@@ -63,6 +66,7 @@ class Candidate:
     column: str
     by: Literal["time", "group"]
     certain: bool  # a calendar time rather than a counter; or a subject by its name, not just its pattern
+    finer: tuple[str, ...] = ()  # the month and day that go with a year
 
 
 def candidates(table: Table, rows: np.ndarray, target: str, y: np.ndarray) -> list[Candidate]:
@@ -81,7 +85,7 @@ def candidates(table: Table, rows: np.ndarray, target: str, y: np.ndarray) -> li
         values = values if len(rows) == len(values) else values.iloc[rows]
         if values.count() < FILLED * len(rows):
             continue
-        if timely and (found := _as_time(values, words, y)):
+        if timely and (found := _as_time(values, words, y) or _as_year(table, rows, values, words, y)):
             times.append((not found.certain, kind != "date", -values.nunique(), found))
         elif not timely and (found := _as_subject(table, values, words, y)):
             subjects.append((not found.certain, False, -values.nunique(), found))
@@ -126,6 +130,22 @@ def _as_time(values: pd.Series, words: str, y: np.ndarray) -> Candidate | None:
         cycles = CYCLE.search(words) and moments.max() <= LONGEST_CYCLE and _one_way(moments) < 1
         observed = plainly and not cycles and (_regular(moments) or (named and in_order))
     return Candidate(str(values.name), "time", stamped or named) if observed else None
+
+
+def _as_year(table: Table, rows: np.ndarray, years: pd.Series, words: str, y: np.ndarray) -> Candidate | None:
+    """A few years, which only their month and day tell apart finely enough."""
+    if years.dtype.kind == "M" or not (CALENDAR.fullmatch(words) and _in_years(years)):
+        return None
+    finer: list[pd.Series] = []
+    for pattern, most in ((MONTH, 12), (DAY, 31)):
+        named = (table.frame[name] for name in table.kinds if pattern.fullmatch(words_of(name)))
+        part = next((one.iloc[rows] for one in named if one.dtype.kind in "iuf"), None)
+        if part is None or not part.between(1, most).all():
+            break
+        finer.append(part)
+    if not finer or not _as_time(in_days(years, finer), words, y):
+        return None
+    return Candidate(str(years.name), "time", True, tuple(str(part.name) for part in finer))
 
 
 def _one_way(values: np.ndarray) -> float:
@@ -173,9 +193,9 @@ def _as_subject(table: Table, values: pd.Series, words: str, y: np.ndarray) -> C
     if len(sizes) < FEWEST_UNNAMED or repeats < len(sizes) / 2:
         return None
     even = np.median(sizes) > 1 and np.isclose(sizes, np.median(sizes), rtol=COUNT_TOLERANCE).mean() >= MOSTLY
-    if numeric and not (in_runs or even):  # it is a measurement
-        return None
     many = len(sizes) ** 2 >= len(codes)  # more subjects than rows for each
+    if numeric and not (in_runs or even or (many and constant_within(codes, y))):  # it is a measurement
+        return None
     if many or (in_runs and even) or constant_within(codes, y):
         return Candidate(name, "group", False)
     return None

@@ -124,3 +124,10 @@ def test_a_saved_model_is_refitted_on_the_same_split(tmp_path):
     results.save(tmp_path / "model.mllab")
     again, new = mllab.refit(tmp_path / "model.mllab", patients()), patients(seed=1)
     pd.testing.assert_frame_equal(again.predict_interval(new), results.predict_interval(new))
+
+
+def test_a_date_in_three_columns_is_one_time():
+    days = pd.date_range("2020-09-01", periods=300)
+    folds = posed(walk(year=days.year, month=days.month, day=days.day)).folds
+    assert (folds.time, folds.finer) == ("year", ("month", "day"))
+    assert list(folds.test_fold) == list(posed(walk(), time="day").folds.test_fold)

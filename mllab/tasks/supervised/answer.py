@@ -45,7 +45,7 @@ def _split(found: Finding) -> list[str]:
     folds, metric = found.problem.folds, found.metric
     if not (folds.time or folds.group):
         return []
-    how = f"Models are scored {how_scored(folds.time, folds.group)}"
+    how = f"Models are scored {how_scored(folds.time, folds.group, folds.finer)}"
     if not found.shuffled or found.shuffled[0] not in found.scores.outputs:
         return [f"{how}."]
     id, shuffled = found.shuffled

@@ -12,7 +12,7 @@ from mllab.core.errors import InputError
 from mllab.core.notes import Note, Remedy
 from mllab.core.study import Study
 from mllab.core.table import Table
-from mllab.core.wording import quoted
+from mllab.core.wording import listed, quoted
 from mllab.estimators.inner import deal
 from mllab.tasks.folds import Folds, split_rows
 from mllab.tasks.structure import FILLED, Candidate, candidates, constant_within
@@ -35,7 +35,9 @@ class Dependence:
 
     @property
     def how(self) -> str:
-        return how_scored(**{self.candidate.by: self.candidate.column})
+        if self.candidate.by == "time":
+            return how_scored(self.candidate.column, None, self.candidate.finer)
+        return how_scored(None, self.candidate.column)
 
     def choices(self, study: Study) -> dict[str, Any]:
         """What a study must change to split by this column. An unseen subject's name predicts nothing."""
@@ -49,8 +51,8 @@ class Dependence:
         return replace(study, features=tuple(choices.pop("features", study.features)), **choices)
 
 
-def how_scored(time: str | None = None, group: str | None = None) -> str:
-    return f"forward in time by {quoted(time)}" if time else f"on unseen values of {quoted(group)}"
+def how_scored(time: str | None, group: str | None, finer: tuple[str, ...] = ()) -> str:
+    return f"forward in time by {listed([time, *finer])}" if time else f"on unseen values of {quoted(group)}"
 
 
 def find_dependence(table: Table, problem: SupervisedProblem) -> list[Dependence]:
@@ -68,13 +70,13 @@ def find_dependence(table: Table, problem: SupervisedProblem) -> list[Dependence
                 if measured.flatters:
                     break
 
-    def preference(one: Dependence) -> tuple[bool, int]:
-        # A panel is forecast, unless the target is a fact about its subjects, which time cannot hide.
-        if one.candidate.by == "time":
-            return not one.flatters, 1 if one.candidate.certain else 3
-        subjects = pd.factorize(table.frame[one.candidate.column].iloc[problem.rows])[0]
-        fixed = constant_within(subjects[subjects >= 0], problem.y[subjects >= 0])
-        return not one.flatters, 0 if fixed else 2
+    def preference(one: Dependence) -> tuple[bool, int, float]:
+        # A target that is a fact about its subjects comes first, since time cannot hide it.
+        if one.candidate.by == "group":
+            subjects = pd.factorize(table.frame[one.candidate.column].iloc[problem.rows])[0]
+            if constant_within(subjects[subjects >= 0], problem.y[subjects >= 0]):
+                return not one.flatters, 0, -one.flattery
+        return not one.flatters, 1 if one.candidate.certain else 2, -one.flattery
 
     return sorted(found, key=preference)
 
@@ -87,7 +89,8 @@ def notes_on(found: list[Dependence], study: Study) -> list[Note]:
         ways.remove(found[0].candidate.by)
     for by in ways:
         worthy = (one for one in found if one.candidate.by == by and (one.flatters or one.candidate.certain))
-        if other := next(worthy, None):
+        # A year with its month is no split that a study can name.
+        if (other := next(worthy, None)) and not other.candidate.finer:
             verdict = "is also stricter than" if other.flatters else "is not clearly stricter than"
             text = f"In a quick trial, scoring {other.how} {verdict} shuffling the rows."
             notes.append(Note(text, remedy=Remedy(f"Score {other.how}", other.choices(study))))
@@ -97,7 +100,7 @@ def notes_on(found: list[Dependence], study: Study) -> list[Note]:
 def _notes_on_flattery(found: Dependence, study: Study) -> list[Note]:
     column = quoted(found.candidate.column)
     if found.candidate.by == "time":
-        alike, purpose = f"Rows that are close in {column} are alike", "fill gaps in the same period"
+        alike, purpose = "Rows that are close in time are alike", "fill gaps in the same period"
     else:
         alike, purpose = f"Rows with the same {column} are alike", "predict more rows of the same ones"
     if study.settings["split"] != "auto":
@@ -151,7 +154,9 @@ def _stricter_folds(
     for count in (problem.study.settings["folds"], 5):
         study = replace(problem.study, settings=problem.study.settings | {"folds": count}, seed=0, **by)
         try:
-            folds = split_rows(table, study, problem.rows[rows], np.arange(len(rows)), classes)
+            folds = split_rows(
+                table, study, problem.rows[rows], np.arange(len(rows)), classes, candidate.finer
+            )
         except InputError:
             return None
         if classes is not None and not _learnable(folds, classes):

@@ -37,6 +37,8 @@ class SupervisedProblem(Problem):
 
     def settled(self, study: Study) -> Study:
         """The study with the automatic split's choice written in, so that it holds on other rows too."""
+        if self.folds.finer:  # a study can name one column only, so this split must be found again
+            return study
         split = "shuffled" if study.settings["split"] == "auto" else study.settings["split"]
         settings, folds = study.settings | {"split": split}, self.folds
         return replace(study, features=self.features, time=folds.time, group=folds.group, settings=settings)

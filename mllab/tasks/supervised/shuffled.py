@@ -51,4 +51,6 @@ def shuffled_score(
 def _witness(study: Study, model: Callable[[Entry], Model]) -> Entry | None:
     """The entry likeliest to win shuffled folds, which must be chosen before any has a score."""
     entries = [entry for entry in study.entries if not {"baseline", "blend"} & set(model(entry).can)]
-    return max(entries, key=lambda e: (not e.search, "lightgbm" in model(e).can, model(e).cost), default=None)
+    entries = [entry for entry in entries if not entry.search] or entries
+    boosters = [entry for entry in entries if "lightgbm" in model(entry).can]
+    return boosters[0] if boosters else max(entries, key=lambda entry: model(entry).cost, default=None)

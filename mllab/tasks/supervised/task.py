@@ -68,7 +68,8 @@ class SupervisedTask(Task[SupervisedProblem]):
             found = find_dependence(table, problem)
             notes = notes_on(found, study)
             if study.settings["split"] == "auto" and found and found[0].flatters:
-                problem = replace(self._pose(table, found[0].applied(study), key), shuffled=problem)
+                stricter = self._pose(table, found[0].applied(study), key, found[0].candidate.finer)
+                problem = replace(stricter, shuffled=problem)
         elif study.time or study.group:
             shuffle = Remedy("Shuffle the rows", {"time": None, "group": None, "split": "shuffled"})
             notes = [
@@ -78,7 +79,7 @@ class SupervisedTask(Task[SupervisedProblem]):
         notes = [*(leak.note for leak in leaks), *notes, *outlier_notes(problem)]
         return replace(problem, leaks=leaks, notes=[*notes, *problem.notes])
 
-    def _pose(self, table: Table, study: Study, key: str) -> SupervisedProblem:
+    def _pose(self, table: Table, study: Study, key: str, finer: tuple[str, ...] = ()) -> SupervisedProblem:
         values, name = table.frame[study.target], quoted(study.target)
         rows = np.flatnonzero(values.notna())
         notes = folds.set_aside(len(values) - len(rows), study.target)
@@ -90,7 +91,7 @@ class SupervisedTask(Task[SupervisedProblem]):
             )
         target = self.read_target(values.iloc[rows])
         rows = rows[target.usable]
-        split = folds.make_folds(table, study, rows, target.y if target.labels else None)
+        split = folds.make_folds(table, study, rows, target.y if target.labels else None, finer)
         encoder = encoder_for(table, study.features)
         X = encoder.transform(table.frame if len(rows) == len(values) else table.frame.iloc[rows])
         notes = [*notes, *untimed, *target.notes, *split.notes]
