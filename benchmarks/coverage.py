@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn import metrics
 from sklearn.exceptions import UndefinedMetricWarning
 
-from mllab.api.comparison import compare
+from mllab.api.compare import compare
 
 LEAST, MOST = 0.93, 0.97  # on average; wider intervals than that would hide real differences
 MODELS = {

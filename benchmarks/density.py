@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 import mllab
 from benchmarks.scale import watch_memory
 from mllab.estimators.kde import Kde
+from mllab.views.view import sections
 
 
 def large_table(compare: Any) -> None:
@@ -23,8 +24,7 @@ def large_table(compare: Any) -> None:
     threading.Thread(target=watch_memory, args=(peak,), daemon=True).start()
     start = time.perf_counter()
     results = compare(frame)
-    for chart in results.charts().values():
-        chart.to_dict()
+    sections(results, lambda view: view.in_report)
     seconds, board = time.perf_counter() - start, results.leaderboard
     print(f"100,000 rows by 20: {len(results.finished)} models in {seconds:.1f} s, {peak[0] / 2**30:.2f} GB")
     print(

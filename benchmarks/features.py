@@ -81,7 +81,7 @@ def start_up() -> dict[str, float]:
 
 
 def through_api(task: str, file: Path) -> dict[str, float]:
-    from mllab.api.comparison import compare
+    from mllab.api.compare import compare
 
     waits = {"compare": timed(lambda: compare(task, file)), "again": timed(lambda: compare(task, file))}
     results, saved = compare(task, file), file.with_suffix(".mllab")

@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 import mllab
 from mllab.tasks.matrix import sample_rows
+from mllab.views.view import sections
 
 PEERS: dict[str, Callable[[np.ndarray], Any]] = {
     "scikit-learn": lambda X: TSNE(random_state=0).fit_transform(X),
@@ -64,8 +65,7 @@ def large_table() -> None:
 
     start = time.perf_counter()
     results = mllab.compare_embeddings(frame, progress=note_memory)
-    for chart in results.charts().values():
-        chart.to_dict()
+    sections(results, lambda view: view.in_report)
     seconds = time.perf_counter() - start
     print(f"100,000 rows by 20: {len(results.finished)} maps in {seconds:.1f} s, {peak / 2**30:.2f} GB")
 

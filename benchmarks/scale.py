@@ -60,14 +60,15 @@ def watch_memory(peak: list[int]) -> None:
 
 
 def run(case: str) -> None:
-    from mllab.api.comparison import Comparison
+    from mllab.results import results_type
+    from mllab.results.comparison import Comparison
     from mllab.tasks.registry import task_named
 
     (task, make), peak = CASES[case], [0]
     frame = make()
     threading.Thread(target=watch_memory, args=(peak,), daemon=True).start()
     start, table = time.perf_counter(), mllab.read_table(frame)
-    comparison = Comparison(table, task_named(task).design(table, target="y"))
+    comparison = Comparison.start(results_type(task), table, task_named(task).design(table, target="y"))
     while not set(comparison.results().finished) - {"baseline"} and not comparison.run.wait(0.2):
         pass
     first, results = time.perf_counter() - start, comparison.wait()

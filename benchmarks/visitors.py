@@ -18,9 +18,8 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks.visitor import Visitor
-from mllab.api.comparison import compare
-from mllab.api.sharing import pack
-from mllab.api.shown import OpenView
+from mllab.api.compare import compare
+from mllab.sharing.packing import pack_share
 from mllab.store.keys import token_of
 from mllab.store.shares import Store
 from tests.browser import QUIET, free_port, serve
@@ -133,7 +132,7 @@ def links() -> None:
                 return time.perf_counter() - start
 
         for kind, with_data in {"results only": False, "with data": True}.items():
-            Store(str(Path(folder)), 1e9).save(kind, pack(results, OpenView("", {}, {}), with_data), 1)
+            Store(str(Path(folder)), 1e9).save(kind, pack_share(results, with_data), 1)
             with serve(port, MLLAB_STORE=folder) as server:
                 cold = seconds_to("is best", f"{server.url}/regression?share={token_of(kind)}")
                 time.sleep(4)

@@ -3,18 +3,18 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names load on first use, so that `import mllab` and `mllab --help` do not wait for scikit-learn.
 _HOMES = {
     "InputError": "mllab.core.errors",
     "Table": "mllab.core.table",
     "read_table": "mllab.tables",
-    "compare_regressors": "mllab.api.functions",
-    "compare_classifiers": "mllab.api.functions",
-    "compare_clusterings": "mllab.api.functions",
-    "compare_embeddings": "mllab.api.functions",
-    "compare_densities": "mllab.api.functions",
+    "compare_regressors": "mllab.api.compare",
+    "compare_classifiers": "mllab.api.compare",
+    "compare_clusterings": "mllab.api.compare",
+    "compare_embeddings": "mllab.api.compare",
+    "compare_densities": "mllab.api.compare",
     "load": "mllab.api.saved",
     "refit": "mllab.api.saved",
 }

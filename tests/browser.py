@@ -88,6 +88,27 @@ def choose(page, label, option):
     settle(page)
 
 
-def open_tab(page, title):
+def open_tab(page, title, view=None):
+    """A group of views, and then one of them."""
     page.get_by_role("tab", name=title, exact=True).click()
     settle(page)
+    if view:
+        page.get_by_role("radio", name=view, exact=True).click()
+        settle(page)
+
+
+def close_dialog(page):
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    page.get_by_role("dialog").wait_for(state="detached")
+    settle(page)
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).click()
+    return download.value.path().read_bytes()
+
+
+def saved(frame, folder, name="table.csv"):
+    frame.to_csv(folder / name, index=False)
+    return folder / name

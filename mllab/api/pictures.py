@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PIL import Image, ImageOps
+from PIL import Image
 from sklearn.cluster import MiniBatchKMeans
 
 from mllab.core.catalogue import Param
@@ -14,10 +14,9 @@ from mllab.core.errors import InputError
 from mllab.core.study import Entry, Study
 from mllab.core.trial import Problem, Trial, fingerprint
 from mllab.engine.run import Run
+from mllab.tables.pictures import read_picture
 
 COLOURS = Param("k", "Colours", 16, 2, 255)
-FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
-MOST_PIXELS = 50_000_000
 FITTED_PIXELS = 50_000
 
 
@@ -45,26 +44,8 @@ def compress_picture(file: bytes, k: int = 16, seed: int = 0) -> Compressed:
     return Compressed(**outcome.values)
 
 
-def open_picture(file: bytes) -> Image.Image:
-    """Upright, in red, green, blue and opacity."""
-    try:
-        picture = Image.open(io.BytesIO(file), formats=FORMATS)
-        if picture.width * picture.height > MOST_PIXELS:
-            raise Image.DecompressionBombError
-        upright = ImageOps.exif_transpose(picture)
-        if upright.mode.startswith("I"):  # sixteen bits of grey, which converting would clip
-            upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
-        return upright.convert("RGBA")
-    except Image.DecompressionBombError:
-        raise InputError(f"The picture has more than {MOST_PIXELS:,} pixels. Shrink it first.") from None
-    except (OSError, ValueError, SyntaxError) as error:
-        raise InputError(
-            f"This is no picture that can be read. Give one of: {', '.join(FORMATS)}."
-        ) from error
-
-
 def _compress(problem: _Picture, entry: Entry) -> dict[str, Any]:
-    picture, seed = open_picture(problem.file), problem.study.seed
+    picture, seed = read_picture(problem.file), problem.study.seed
     pixels = np.asarray(picture).reshape(-1, 4)
     shown = pixels[:, 3] >= 128
     codes = np.ascontiguousarray(pixels).view("<u4").ravel() & 0xFFFFFF

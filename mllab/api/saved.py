@@ -18,7 +18,7 @@ def load(saved: Saved) -> Predictor:
 
 def refit(saved: Saved, data: Any) -> Predictor:
     """Fit a saved model afresh on its training table, with the libraries installed now."""
-    from mllab.api.comparison import compare
+    from mllab.api.compare import compare
     from mllab.tables import read_table
 
     manifest = model_file.read_manifest(_content(saved))

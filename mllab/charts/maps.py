@@ -1,6 +1,9 @@
 """Maps of the same rows, side by side."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -17,6 +20,8 @@ CHANCE_TO_PERFECT = alt.Scale(
     domain=[0.5, 0.8, 1], range=["#C2181B", "#E69F00", "#56B4E9"], clamp=True, interpolate="lab"
 )
 BRUSH = "brush"
+NO_BRUSH = f"!length(data('{BRUSH}_store'))"
+LIT = [{"param": BRUSH, "empty": False, "value": 0.85}, {"test": f"datum.lit && {NO_BRUSH}", "value": 0.85}]
 FRAME = alt.ViewBackground(stroke=GREY, strokeWidth=1, strokeOpacity=0.35, cursor="crosshair")
 _DRAG = "[pointerdown[{}event.shiftKey], window:pointerup] > window:pointermove!"
 SELECT = alt.IntervalSelectionConfig(
@@ -82,28 +87,36 @@ def side_by_side(
     columns: int = 3,
     details: pd.DataFrame | None = None,
     gradient: alt.Scale | None = None,
+    numbers: Sequence[int] | None = None,
+    selection: Any = None,
 ) -> Chart:
     """A panel for each of `maps`, which hold two coordinates for the same `rows` (numbered from 1).
 
     `colour` is one column for all panels or one for each, named for the legend; `details` show on hover.
-    A brush on one panel lights its rows in all. Draw at most 5,000 rows.
+    A brush on one panel lights its rows in all, and so does an earlier `selection`, which names its panel
+    by one of `numbers`. Draw at most 5,000 rows.
     """
-    frame, panels = pd.DataFrame({"row": rows}), []
+    numbered = dict(zip(numbers or range(len(maps)), maps.values(), strict=True))
+    frame, panels = pd.DataFrame({"row": rows, "lit": True}), []
+    # The selection is in the data and not in the chart, which would be drawn anew and lose its zoom.
+    box = pd.DataFrame({"panel": [-1], "left": 0.0, "bottom": 0.0, "right": 0.0, "top": 0.0})
+    if found := brushed(selection, numbered):
+        box.iloc[0], frame["lit"] = [found.panel, *found.corners.ravel()], found.inside
     tips = [alt.Tooltip("row:Q", title="Row")]
     for n, (name, cells) in enumerate(() if details is None else details.items()):
         frame[f"detail{n}"] = (
             cells.astype(object).map(_hover_text, na_action="ignore").fillna(MISSING).to_numpy()
         )
         tips.append(alt.Tooltip(f"detail{n}:N", title=plain(name)))
-    for n, (name, points) in enumerate(maps.items()):
+    for n, (name, points) in zip(numbered, maps.items(), strict=True):
         frame[[f"x{n}", f"y{n}"]] = points
         x, y = square_scales(points)
-        panel = alt.Chart(name=f"map{n}", title=alt.Title(plain(name), fontSize=13, limit=side))
+        panel = alt.Chart(name=f"map{n}")
         size = point_size(len(frame)) * side / 300
         panel = panel.mark_circle(size=size, color=COLOURS[0], clip=True, aria=False).encode(
             alt.X(f"x{n}:Q", scale=x, axis=None),
             alt.Y(f"y{n}:Q", scale=y, axis=None),
-            opacity={"condition": {"param": BRUSH, "value": 0.85}, "value": 0.1},
+            opacity={"condition": LIT, "value": 0.1},
             tooltip=tips,
         )
         if (values := colour[name] if isinstance(colour, Mapping) else colour) is not None:
@@ -112,9 +125,14 @@ def side_by_side(
             frame[field] = shown.to_numpy()
             tip = alt.Tooltip(encoding.shorthand, title=plain(values.name or "Colour"))
             panel = panel.encode(encoding, tooltip=[tips[0], tip, *tips[1:]])
-        panels.append(panel.properties(width=side, height=side, view=FRAME))
+        outline = alt.Chart(box).transform_filter(f"datum.panel == {n} && {NO_BRUSH}")
+        outline = outline.mark_rect(fill=GREY, fillOpacity=0.15, stroke=GREY, clip=True).encode(
+            alt.X("left:Q", scale=x, axis=None), alt.Y("bottom:Q", scale=y, axis=None), x2="right", y2="top"
+        )
+        caption = alt.Title(plain(name), fontSize=13, limit=side)
+        panels.append(alt.layer(outline, panel, width=side, height=side, view=FRAME, title=caption))
     chart = alt.concat(*panels, data=frame, columns=columns, spacing=14, title=title(heading, subtitle))
-    views = [panel.name for panel in panels]
+    views = [panel.layer[-1].name for panel in chart.concat]
     chart.params = [
         alt.TopLevelSelectionParameter(name=BRUSH, select=SELECT, views=views),
         *(
@@ -126,13 +144,21 @@ def side_by_side(
     return chart.resolve_scale(color="independent" if own_legends else "shared")
 
 
-def brushed(selection: Mapping[str, Sequence[float]], maps: Sequence[np.ndarray]) -> tuple[int, np.ndarray]:
-    """The panel of `side_by_side` that holds the brush, and which points of its map lie inside."""
-    for n, points in enumerate(maps):
-        if f"x{n}" in selection and f"y{n}" in selection:
-            low, high = np.sort([selection[f"x{n}"], selection[f"y{n}"]]).T
-            return n, ((low <= points) & (points <= high)).all(axis=1)
-    return 0, np.zeros(len(maps[0]), dtype=bool)
+@dataclass(frozen=True, eq=False)
+class Brushed:
+    panel: int
+    corners: np.ndarray  # lower left, then upper right
+    inside: np.ndarray  # a mask over that panel's points
+
+
+def brushed(selection: Any, maps: Mapping[int, np.ndarray]) -> Brushed | None:
+    """Where a brush of `side_by_side` lies. A selection from a link may be anything."""
+    for n, points in maps.items():
+        match selection and [selection.get(f"x{n}"), selection.get(f"y{n}")]:
+            case [[Real(), Real()], [Real(), Real()]] as sides:
+                low, high = corners = np.sort(np.array(sides, float)).T
+                return Brushed(n, corners, ((low <= points) & (points <= high)).all(axis=1))
+    return None
 
 
 def _hover_text(cell: object) -> str:

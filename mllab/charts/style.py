@@ -5,6 +5,7 @@ from typing import Any
 
 import altair as alt
 import numpy as np
+import pandas as pd
 
 Chart = Any  # single, layered, faceted or concatenated
 MOST_POINTS = 5000  # in one chart: more are slow to draw, and Altair refuses to export them
@@ -15,6 +16,7 @@ COLOURS = (
     *("#BBCC33", "#B07AA1", "#4F7F6F"),
 )
 GREY = "#8A8F98"
+FREE = alt.Scale(zero=False)
 
 
 def plain(text: object) -> str:
@@ -46,3 +48,18 @@ def panels(chart: Chart, names: Sequence[str], heading: alt.Title, side: int = 2
     header = alt.Header(title=None, labelFontSize=13, labelLimit=side)
     sized = chart.properties(width=side, height=side)
     return sized.facet(alt.Facet("model:N", sort=list(names), header=header), columns=3, title=heading)
+
+
+def tooltips(frame: pd.DataFrame, **titles: str) -> list[alt.Tooltip]:
+    """For some fields of a frame, each under its title."""
+    number = {"type": "quantitative", "format": ",.5~r"}
+    kinds: dict[str, Any] = {"i": number, "u": number, "f": number, "M": {"type": "temporal"}}
+    return [
+        alt.Tooltip(field, title=plain(name), **kinds.get(frame[field].dtype.kind, {"type": "nominal"}))
+        for field, name in titles.items()
+    ]
+
+
+def sample_of(shown: int, count: int, rows: str = "held-out rows") -> str:
+    """Which rows a chart shows."""
+    return f"{shown:,} of the {count:,} {rows}" if shown < count else f"all {count:,} {rows}"

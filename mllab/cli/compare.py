@@ -6,7 +6,7 @@ import json
 import sys
 from typing import Any
 
-from mllab.api.functions import compare_any
+from mllab.api.compare import compare
 from mllab.cli.exports import add_export_options, check_exports, write_exports
 from mllab.cli.reading import add_reading_options, table_from
 from mllab.core.errors import InputError
@@ -77,9 +77,7 @@ def run(args: argparse.Namespace) -> None:
         choices["models"] = [
             (id, _settings(params)) for id, *params in (name.split(":") for name in _names(args.models))
         ]
-    results = compare_any(
-        args.task, table, progress=_show_progress if sys.stderr.isatty() else None, **choices
-    )
+    results = compare(args.task, table, progress=_show_progress if sys.stderr.isatty() else None, **choices)
     if args.tune is not None:
         results = results.tune(args.tune)
     if sys.stderr.isatty():

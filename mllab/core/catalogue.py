@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any, Literal
 
 from mllab.core.errors import InputError
+from mllab.core.wording import figure, percentage
 
 Capability = Literal[
     "baseline",  # looks at no column: the score to beat
@@ -113,6 +114,9 @@ class Metric:
     @property
     def in_a_sentence(self) -> str:
         return self.label.lower() if self.label[1:].islower() else self.label
+
+    def written(self, score: float) -> str:
+        return percentage(score) if self.is_share else figure(score)
 
     def better(self, score: float, than: float) -> bool:
         return score > than if self.higher_is_better else score < than

@@ -11,6 +11,8 @@ NoteKind = Literal[
     "reading",  # how the file was read
 ]
 AnswerKind = Literal["found", "nothing_found", "no_result"]
+# A summary of fewer rows gives them away. Five is the usual least in statistical disclosure control.
+FEWEST_TO_SUMMARISE = 5
 
 
 @dataclass(frozen=True)

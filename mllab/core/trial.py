@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+from mllab.core.notes import Note
 from mllab.core.study import Entry, Study
 
 if TYPE_CHECKING:  # the workers are started before anything heavy is imported
@@ -38,7 +39,7 @@ class Problem:
     key: str
     study: Study  # without its entries, ranking or positive class, which change no fit
     rows: "np.ndarray"  # positions in the table of the rows that are used
-    notes: Sequence[str]
+    notes: Sequence[Note]
 
     @property
     def outputs_per_row(self) -> int:

@@ -19,7 +19,7 @@ import fsspec
 from mllab.core.errors import InputError
 from mllab.store.keys import name_of, token_of
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 FETCHERS = 16  # requests at once, since a bucket takes long to answer each
 DAY = 86_400

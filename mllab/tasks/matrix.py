@@ -45,7 +45,7 @@ def pose_matrix(table: Table, study: Study, key: str, stand_in: str = "The colum
     X = np.ascontiguousarray(steps.fit_transform(encoder.transform(frame)), dtype=float)
     if not np.ptp(X, axis=0).any():
         raise InputError("All rows are the same in the chosen columns. Choose a column whose values differ.")
-    notes: list[str] = []
+    notes: list[Note] = []
     gaps = frame[encoder.numbers + encoder.dates].isna().sum()
     if gaps.any():
         cells, names = counted(int(gaps.sum()), "missing cell"), listed(list(gaps.index[gaps > 0]))

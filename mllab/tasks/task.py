@@ -11,7 +11,7 @@ import pandas as pd
 
 from mllab.core.catalogue import Metric, Model, Param, resolve
 from mllab.core.errors import InputError
-from mllab.core.notes import Note
+from mllab.core.notes import Answer, Note
 from mllab.core.study import OWN_MODEL, Entry, Study
 from mllab.core.table import Table
 from mllab.core.trial import Outcome, Problem, Trial, fingerprint
@@ -30,8 +30,8 @@ MOST_ENTRIES = 60  # about three of every model; it bounds the work that a link 
 class Verdict:
     leaderboard: pd.DataFrame
     best: str | None
-    answer: str
-    notes: Sequence[str] = field(default_factory=list)
+    answer: Answer
+    notes: Sequence[Note] = field(default_factory=list)
 
 
 class Task(ABC, Generic[P]):

@@ -47,11 +47,13 @@ def test_clusters_are_described_in_the_tables_units(results):
     assert results.profile("kmeans").loc[1, ["age", "pay"]].to_numpy() == pytest.approx([30, 800], rel=0.02)
     assert "high “pay” (typically 797," in results.descriptions("kmeans")[1]
     assert results.row_table()["cluster"].equals(results.clusters())
-    assert all(chart.to_dict()["datasets"] for chart in results.charts().values())
+    assert all(
+        results.chart(name).to_dict()["datasets"] for name in ("scores", "profile", "maps", "membership")
+    )
 
 
 def test_ellipses_are_drawn_in_the_tables_units(results):
-    data = results.membership_chart("gmm_tied").to_dict()["datasets"].values()
+    data = results.chart("membership", model="gmm_tied").to_dict()["datasets"].values()
     outline = pd.DataFrame(next(rows for rows in data if "step" in rows[0]))
     centres = outline.groupby("cluster")[["x", "y"]].mean().to_numpy()
     assert centres == pytest.approx(np.array([[10, 500], [30, 800]]), rel=0.12)

@@ -70,10 +70,10 @@ def test_new_rows_hang_together(penguins, components):
 
 def test_every_chart_exports(penguins):
     charts = [
-        *penguins.charts().values(),
-        penguins.density_chart(["body_mass_g"], ["histogram"], bins=5),
-        penguins.split_chart("species", ["body_mass_g"]),
-        penguins.split_chart("sex"),
+        *map(penguins.chart, ["scores", "search", "components", "density"]),
+        penguins.chart("density", columns=["body_mass_g"], models=["histogram"], bins=5),
+        penguins.chart("split", by="species", columns=["body_mass_g"]),
+        penguins.chart("split", by="sex"),
     ]
     assert all(chart.to_dict()["datasets"] for chart in charts)
     (curve,) = (rows for rows in charts[-3].to_dict()["datasets"].values() if "density" in rows[0])

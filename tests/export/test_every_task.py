@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import mllab
-from mllab.api.comparison import compare
+from mllab.api.compare import compare
 from mllab.engine.run import clear_cache
 from mllab.export import model_file
 from mllab.tasks.registry import task_named
@@ -42,7 +42,7 @@ def test_the_script_reproduces_the_leaderboard(results, tmp_path, monkeypatch):
 
 
 def test_report_and_tables(results):
-    assert results.report().count("$schema") >= len(results.charts()) >= 2
+    assert results.report().count("<img") >= 2
     rows = pd.read_csv(io.BytesIO(results.rows_csv()))
     assert list(rows.columns[:7]) == list(results.table.kinds) and rows.shape[1] > 7
     assert list(pd.read_csv(io.BytesIO(results.leaderboard_csv()))["model"]) == list(

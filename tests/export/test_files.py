@@ -60,9 +60,9 @@ def test_the_report_draws_offline_and_keeps_text_as_text(results, page, tmp_path
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     page.goto((tmp_path / "report.html").as_uri())
-    page.locator("#charts .marks").nth(4).wait_for()
+    page.locator("figure img").nth(4).wait_for()
     assert asked == [(tmp_path / "report.html").as_uri()]
-    assert page.title() != "run" and not page.locator("img").count()
+    assert page.title() != "run" and not page.locator(":not(figure) > img").count()
     assert results.answer in page.inner_text("body") and "scikit-learn" in page.inner_text("body")
 
 

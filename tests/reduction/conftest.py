@@ -1,7 +1,7 @@
 import pytest
 
 import mllab
-from mllab.api.samples import samples
+from mllab.samples import samples
 
 
 @pytest.fixture(scope="package")

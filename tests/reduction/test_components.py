@@ -55,7 +55,7 @@ def test_added_noise_is_removed_by_components_fitted_to_the_noisy_rows(digits):
 
 
 def test_a_row_is_drawn_as_its_picture_blank_corners_included(digits):
-    (picture,) = pictures(digits.pictures_chart([0]))
+    (picture,) = pictures(digits.chart("pictures", rows=[0]))
     pixels = digits.table.frame.drop(columns="digit").iloc[0].to_numpy().reshape(8, 8)
     np.testing.assert_allclose(picture[::16, ::16], 255 * (1 - pixels / pixels.max()), atol=1)
 
@@ -63,11 +63,13 @@ def test_a_row_is_drawn_as_its_picture_blank_corners_included(digits):
 def test_any_table_is_pictures_given_a_shape_that_fits():
     frame = pd.DataFrame(np.random.default_rng(0).random((30, 12)), columns=list("abcdefghijkl"))
     results = mllab.compare_embeddings(frame, models=["pca"])
-    assert [p.shape for p in pictures(results.component_pictures_chart((3, 4)))] == [(96, 128, 3)] * 12
+    assert [p.shape for p in pictures(results.chart("component_pictures", shape=(3, 4)))] == [
+        (96, 128, 3)
+    ] * 12
     with pytest.raises(mllab.InputError, match="height and width"):
-        results.pictures_chart()
+        results.chart("pictures")
     with pytest.raises(mllab.InputError, match="25 pixels, but there are 12"):
-        results.pictures_chart(shape=(5, 5))
+        results.chart("pictures", shape=(5, 5))
 
 
 @pytest.mark.parametrize("choices", [{"count": 0}, {"share": 95}, {"count": 2, "share": 0.5}])

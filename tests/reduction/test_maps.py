@@ -7,8 +7,11 @@ import pytest
 from sklearn.manifold import trustworthiness
 
 import mllab
-from mllab.api.contrast import in_words
+from mllab.analysis.contrast import in_words
+from mllab.core.blocks import Grid
 from mllab.engine.run import clear_cache
+from mllab.views.state import ViewState
+from mllab.views.view import sections
 
 
 def cloud(rows, columns=3, seed=0):
@@ -39,9 +42,8 @@ def test_outcomes_can_be_stored_and_every_overview_chart_exports(penguins, digit
         json.dumps(
             {k: v for k, v in outcome.values.items() if not isinstance(v, np.ndarray)}, allow_nan=False
         )
-    charts = digits.charts()
-    assert list(charts) == [*digits.summary_charts, *digits.row_charts]
-    assert all(chart.to_dict()["datasets"] for chart in charts.values())
+    names = ["scores", "scree", "variance", "maps", "biplot", "loadings", "component_pictures"]
+    assert all(digits.chart(name).to_dict()["datasets"] for name in names)
 
 
 def test_a_large_table_is_sampled_and_says_so():
@@ -53,9 +55,10 @@ def test_a_large_table_is_sampled_and_says_so():
     listed = results.row_table("kernel_pca")
     assert len(listed) == 2500
     assert listed["kernel_pca_x"].dropna().to_dict() == sample["x"].to_dict()
-    rows, among = results.brushed({"x1": [0, 9], "y1": [9, -9]})
-    assert list(frame.index[rows]) == list(sample.index[sample["x"] >= 0])
-    assert len(among) == 2000
+    brushed = results.viewed(ViewState(values={"maps.brush": {"x1": [0, 9], "y1": [9, -9]}}))
+    (maps,) = sections(brushed, lambda view: view.id == "maps")
+    selected = [block.frame for block in maps.blocks if isinstance(block, Grid)][-1]
+    assert list(selected.index) == list(sample.index[sample["x"] >= 0])
 
 
 def test_parameters_are_bounded_by_the_table_and_shown():

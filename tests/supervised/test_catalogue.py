@@ -85,7 +85,7 @@ def test_ten_rows_are_enough():
         curve = results.predict(pd.DataFrame({"level": [2, 6.5, 9]}), model=id)
         assert 100_000 < curve[1] < 260_000, id
         assert curve[0] < curve[1] < curve[2], id
-    assert results.curves_chart().data["model"].nunique() == len(results.leaderboard)
+    assert results.chart("curves").data["model"].nunique() == len(results.leaderboard)
 
 
 def test_ten_rows_are_enough_for_classes():

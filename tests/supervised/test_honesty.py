@@ -11,8 +11,8 @@ from sklearn.model_selection import KFold, cross_val_predict
 
 import mllab
 from benchmarks.coverage import coverage
-from mllab.api.comparison import results_type
 from mllab.engine.run import Run
+from mllab.results import results_type
 from tests.samples import linear, mixed
 
 

@@ -7,6 +7,7 @@ import vl_convert
 from sklearn.datasets import make_moons
 
 import mllab
+from mllab.analysis.descent import descents
 from tests.samples import linear, mixed
 
 ODD = 'a.b [c] "d"\n\\e </script>'
@@ -69,7 +70,7 @@ def test_sweeps_show_overfitting(prices):
 
 def test_gradient_descent_converges_or_is_shown_to_diverge():
     frame = linear().assign(a=lambda f: 100 * f.a)
-    runs, least = mllab.compare_regressors(frame, "y", models=["linear"]).descents()
+    runs, least = descents(mllab.compare_regressors(frame, "y", models=["linear"]))
     fates = runs.groupby(["scaled", "rate"])["fate"].last()
     assert (fates[True, 0.01], fates[True, 0.3], fates[True, 10]) == (
         "still descending",
@@ -92,7 +93,7 @@ def test_worst_rows_and_confusion_cells(prices, moons):
 def test_every_chart_draws_whatever_the_names(prices, moons):
     needs = {"error_by_column": "by", "dependence": "by"}
     for results, by in ((prices, "size"), (moons, ODD)):
-        for name in set(results.chart_names) - {"curves"}:
+        for name in set(results.chart_names) - {"curves", "over_time"}:
             options = {"parameter": "depth", "model": "decision_tree"} if name == "parameter" else {}
             svg = vl_convert.vegalite_to_svg(
                 results.chart(name, **options, **({"by": by} if name in needs else {})).to_dict()
@@ -101,7 +102,7 @@ def test_every_chart_draws_whatever_the_names(prices, moons):
 
 
 def test_regions_show_margins_and_support_vectors(moons):
-    frame = moons.regions_chart(["linear_svm", "kernel_svm"]).data
+    frame = moons.chart("regions", models=["linear_svm", "kernel_svm"]).data
     counts = frame.groupby(["model", "part"]).size()
     assert all(
         0 < counts[model, "support"] < 200 and counts[model, "margin"]

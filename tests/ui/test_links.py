@@ -4,10 +4,10 @@ from pathlib import Path
 
 import psutil
 import pytest
+from mllab.api.shown import OpenView
 
 from mllab.api import sharing
-from mllab.api.comparison import compare
-from mllab.api.shown import OpenView
+from mllab.api.compare import compare
 from mllab.core.study import TASKS
 from mllab.store.keys import new_key, token_of
 from mllab.store.shares import Store

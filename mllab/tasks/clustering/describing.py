@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mllab.core.notes import FEWEST_TO_SUMMARISE
 from mllab.core.table import Table
 from mllab.core.wording import counted, figure, quoted
 from mllab.tasks.clustering.gaps import NOISE
 
 NOTABLE = 0.4  # standard deviations from the whole table's mean
 MOST_TRAITS, MOST_LEVELS, MOST_SHOWN = 3, 12, 25
-FEWEST_DESCRIBED = 3  # the summary of fewer rows would be the rows themselves
 
 
 def cluster_name(number: int) -> str:
@@ -34,7 +34,8 @@ class Portraits:
         # A trait is a measured column, or one level of a category.
         self._traits: list[tuple[str, Any]] = [(name, None) for name in self._measured]
         for name in self._frame.columns.difference(self._measured, sort=False):
-            self._traits += [(name, level) for level in self._frame[name].value_counts().index[:MOST_LEVELS]]
+            counts = self._frame[name].value_counts().head(MOST_LEVELS)
+            self._traits += [(name, level) for level in counts.index[counts >= FEWEST_TO_SUMMARISE]]
         values = pd.DataFrame(
             {n: self._as_numbers(*trait) for n, trait in enumerate(self._traits)}, range(len(clusters))
         )
@@ -97,7 +98,7 @@ class Portraits:
 
     def contrasts(self) -> pd.DataFrame:
         """Cluster, trait and shift in standard deviations, for the traits that differ most."""
-        shifts = self._shifts[self._sizes >= FEWEST_DESCRIBED].head(4 * MOST_SHOWN)
+        shifts = self._shifts[self._sizes >= FEWEST_TO_SUMMARISE].head(4 * MOST_SHOWN)
         shifts = shifts[shifts.abs().max().nlargest(MOST_SHOWN).index].rename(index=cluster_name)
         names = [name if level is None else f"{name} = {level}" for name, level in self._traits]
         frame = (

@@ -125,8 +125,8 @@ class Clustering(Task[ClusteringProblem]):
 
     def _notes(
         self, problem: ClusteringProblem, study: Study, outcomes: Outcomes, board: pd.DataFrame
-    ) -> list[str]:
-        notes: list[str] = []
+    ) -> list[Note]:
+        notes: list[Note] = []
         given, rows = study.settings["k"], len(problem.X)
         if not given:
             notes.append(

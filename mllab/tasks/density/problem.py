@@ -47,7 +47,7 @@ class DensityProblem(Problem):
 
 def pose_density(table: Table, study: Study, key: str) -> DensityProblem:
     encoder = encoder_for(table, study.features)
-    notes: list[str] = []
+    notes: list[Note] = []
     if encoder.texts:
         notes.append(
             Note(f"Not used, because free text has no density: {listed(encoder.texts)}.", "left_out")

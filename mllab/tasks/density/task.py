@@ -107,8 +107,8 @@ class Densities(Task[DensityProblem]):
         times = figure(np.exp(gain)) if gain < np.log(1e6) else "over a million"
         return f"{answer} It finds a typical unseen row {times} times as likely as a single Gaussian does."
 
-    def _notes(self, problem: DensityProblem, study: Study, board: pd.DataFrame) -> list[str]:
-        notes: list[str] = [
+    def _notes(self, problem: DensityProblem, study: Study, board: pd.DataFrame) -> list[Note]:
+        notes: list[Note] = [
             Note(
                 "Unless set, bins, bandwidths and components are chosen inside each fold's training rows. "
                 "The setting shown is that of the final model, fitted after scoring."

@@ -76,11 +76,11 @@ def _answer(board: pd.DataFrame, study: Study, maps: Values) -> Answer:
     return Answer(" ".join(sentences))
 
 
-def _notes(problem: MatrixProblem, study: Study, names: pd.Series, maps: Values) -> list[str]:
+def _notes(problem: MatrixProblem, study: Study, names: pd.Series, maps: Values) -> list[Note]:
     count, scored = len(problem.X), len(scored_rows(problem))
     neighbours = counted(neighbours_scored(study.settings["neighbours"], scored), "nearest neighbour")
     which = f"all {count:,} rows" if scored == count else f"the same seeded sample of {scored:,} rows"
-    notes: list[str] = [
+    notes: list[Note] = [
         Note(f"Every map is scored on {which}, by each row's {neighbours} among them. No row is held out.")
     ]
     sampled = defaultdict(list)

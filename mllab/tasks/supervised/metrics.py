@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.core.catalogue import Metric, by_id
-from mllab.core.wording import figure, percentage
 from mllab.tasks.supervised.tally import Tally
 
 NEAR_ZERO = 0.01  # of the median size: one such row's percentage error weighs as much as a hundred others
@@ -20,9 +19,6 @@ class HeldOutMetric(Metric):
     # Given the held-out truth and the positive class: why it means nothing here, if so.
     withheld: Callable[[np.ndarray, int | None], str | None] = lambda truth, positive: None
     refit_variance: Callable[[Tally], float] = lambda tally: 0.0  # beyond what resampled rows show
-
-    def written(self, score: float) -> str:
-        return percentage(score) if self.is_share else figure(score)
 
 
 def _near_zero(truth: np.ndarray, positive: int | None) -> str | None:

@@ -30,7 +30,7 @@ def warm_up() -> None:
     def prepare() -> None:
         with contextlib.suppress(InputError):  # Compare will show it
             executor()
-        load("mllab.api.regression")
+        load("mllab.results.regression")
 
     threading.Thread(target=prepare, name="mllab-warm-up", daemon=True).start()
 

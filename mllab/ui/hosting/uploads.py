@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
@@ -12,6 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from mllab.engine import budget
 from mllab.engine.memory import MB
 from mllab.tables import limits
+from mllab.views.state import Upload
 
 # Times a file's size that reading it takes: at least, for text, and for a workbook or another packed file.
 LEAST_TO_READ, TEXT_TO_READ, PACKED_TO_READ = 2, 5, 100
@@ -21,12 +21,6 @@ REFUSAL_IN_WORDS = """<style>
 .stFileChip[aria-invalid="true"] { flex-wrap: wrap; }
 .stFileChip [role="alert"] { all: unset; width: 100%; font-size: 0.875rem; }
 </style>"""
-
-
-@dataclass(frozen=True)
-class Upload:
-    name: str
-    content: bytes = field(repr=False)
 
 
 def upload_box(label: str, key: str, **options: Any) -> Upload | None:

@@ -1,0 +1,1 @@
+"""Results in, DataFrames out. Nothing here draws."""

@@ -1,0 +1,88 @@
+"""Learning and validation curves: the score by the number of rows, or by one parameter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from mllab.core.errors import InputError
+from mllab.core.study import Entry
+from mllab.core.trial import Trial
+from mllab.tasks.supervised import fitting
+from mllab.tasks.supervised.scoring import plain_score
+
+if TYPE_CHECKING:
+    from mllab.results.supervised import SupervisedResults
+
+SHARES = (0.1, 0.2, 0.4, 0.7, 1.0)
+
+
+def learning_curve(results: SupervisedResults, model: str | None = None) -> pd.DataFrame:
+    """Training and held-out score by the number of training rows."""
+    entry, rows = single_entry(results, model), len(results.problem.folds.train(0))
+    shares = {
+        round(share * rows): share
+        for share in SHARES
+        if share == 1 or share * rows >= 4 + 5 * len(results.problem.labels)
+    }
+    return _sweep(results, {rows: (entry, share) for rows, share in shares.items()}).rename_axis(
+        "training rows"
+    )
+
+
+def parameter_curve(
+    results: SupervisedResults, parameter: str, model: str | None = None, values: Sequence[Any] | None = None
+) -> pd.DataFrame:
+    """Training and held-out score by the value of one parameter."""
+    entry = single_entry(results, model)
+    params = {param.name: param for param in results.task.model(entry).params}
+    if parameter not in params or (values is None and not params[parameter].search):
+        known = ", ".join(results.sweepable(entry.id)) or "none"
+        raise InputError(
+            f"{results.labels[entry.id]} has no usual values for {parameter!r}. It has them for: {known}."
+        )
+    param = params[parameter]
+    checked = [
+        param.check(value, results.labels[entry.id]) for value in (param.search if values is None else values)
+    ]
+    tried = {
+        value: (replace(entry, params=entry.params | {parameter: value}, search=0), 1.0) for value in checked
+    }
+    return _sweep(results, tried).rename_axis(parameter)
+
+
+def single_entry(results: SupervisedResults, model: str | None) -> Entry:
+    entry = results.entry(model or results.preferred(results.single_models))
+    if results.can("blend", entry.id):
+        raise InputError("A blend has no curve of its own. Choose one of its members.")
+    return entry
+
+
+def _sweep(results: SupervisedResults, points: dict[Any, tuple[Entry, float]]) -> pd.DataFrame:
+    folds, metric = results.first_folds(1000, most=10), results.task.metrics[str(results.study.rank_by)]
+    trials = [
+        Trial(fitting.sweep, entry, {"fold": fold, "share": share})
+        for entry, share in points.values()
+        for fold in folds
+    ]
+    found, rows = iter(results.compute(trials)), []
+    truth = results.problem.y[np.concatenate([results.problem.folds.test(fold) for fold in folds])]
+    for _ in points:
+        some = [next(found) for _ in folds]
+        if not all(some):  # such as a learning rate at which it diverges
+            rows.append([np.nan, np.nan])
+            continue
+        train_truth, train, test = (
+            np.concatenate([one[name] for one in some]) for name in ("train_truth", "train", "test")
+        )
+        rows.append(
+            [
+                plain_score(results.problem, results.study, metric, *pair)
+                for pair in ((train_truth, train), (truth, test))
+            ]
+        )
+    return pd.DataFrame(rows, list(points), ["training", "held_out"])

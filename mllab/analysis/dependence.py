@@ -1,0 +1,41 @@
+"""Partial dependence (Friedman 2001), on held-out rows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from mllab.charts.style import thinned
+from mllab.core.errors import InputError
+from mllab.core.wording import quoted
+from mllab.tasks.supervised import inspection
+from mllab.tasks.task import column
+
+if TYPE_CHECKING:
+    from mllab.results.supervised import SupervisedResults
+
+
+def dependence(results: SupervisedResults, by: str, model: str | None = None) -> pd.DataFrame:
+    """Partial dependence: the mean prediction for held-out rows when a column is set to each value."""
+    name = column(results.table, by)
+    if name not in results.features or results.table.kinds[name] == "text":
+        raise InputError(f"{quoted(name)} is text or no feature, so it has no such curve. Choose another.")
+    grid, test = (
+        _typical_values(results.table.frame[name].iloc[results.problem.rows].dropna()),
+        results.problem.folds.test(0),
+    )
+    rows = results.table.frame.iloc[results.problem.rows[test[thinned(len(test), 200)]]]
+    varied = pd.concat([rows] * len(grid)).assign(**{name: np.repeat(grid, len(rows))})
+    found = results.ask(
+        model, inspection.probe, [{"fold": 0, "X": results.problem.encoder.transform(varied)}]
+    )[0]
+    means = found.reshape(len(grid), len(rows), -1).mean(axis=1)
+    return pd.DataFrame(means, pd.Index(grid, name=name), results.problem.labels or [results.target])
+
+
+def _typical_values(values: pd.Series) -> np.ndarray:
+    if values.dtype.kind not in "iufM":
+        return np.array(sorted(map(str, values.value_counts().head(20).index)), object)
+    return np.unique(values.quantile(np.linspace(0.02, 0.98, 25), interpolation="nearest").to_numpy())

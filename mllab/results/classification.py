@@ -1,0 +1,49 @@
+"""Comparing classifiers."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mllab.analysis import classes
+from mllab.results.supervised import SupervisedResults
+from mllab.tasks.classification import TASK
+from mllab.views.classification import VIEWS
+
+
+class ClassificationResults(SupervisedResults):
+    task = TASK
+    views = VIEWS
+
+    class_report = classes.class_report
+    confused_rows = classes.confused_rows
+    at_threshold = classes.at_threshold
+
+    @property
+    def classes(self) -> list[Any]:
+        return self.problem.labels
+
+    @property
+    def positive(self) -> Any:
+        """The class that precision, recall and F1 are about; None if they are means over the classes."""
+        code = self.problem.positive(self.study.positive)
+        return None if code is None else self.classes[code]
+
+    @property
+    def focus(self) -> int:
+        """The position of the class that curves are about: the positive one, or else the commonest."""
+        code = self.problem.positive(self.study.positive)
+        return int(np.bincount(self.scores.truth).argmax()) if code is None else code
+
+    def decided(self, model: str | None = None) -> np.ndarray:
+        """The likeliest class, unless the model has been given a threshold."""
+        id = self.entry(model).id
+        if id not in self.thresholds:
+            return self.output(id).argmax(axis=1)
+        label, probability = self.thresholds[id]
+        code = self.problem.positive(label) or 0
+        return np.where(self.output(id)[:, code] >= probability, code, 1 - code)
+
+    def predict_proba(self, rows: Any, model: str | None = None) -> pd.DataFrame:
+        """A column for each label."""
+        return self.predictor(model).predict_proba(rows)

@@ -1,0 +1,137 @@
+"""Comparing densities."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from mllab.core.catalogue import Param
+from mllab.core.errors import InputError
+from mllab.core.study import Entry
+from mllab.core.trial import Trial
+from mllab.estimators.joint import JointDensity
+from mllab.results.base import Results
+from mllab.tables import read_like
+from mllab.tasks.density import TASK, fitting
+from mllab.tasks.density.problem import DensityProblem
+from mllab.tasks.density.task import held_out
+from mllab.views.density import VIEWS
+
+COUNT = Param("n", "Rows to draw", fitting.FIRST_DRAW, 0, 10_000_000)
+
+
+class DensityResults(Results[DensityProblem]):
+    task = TASK
+    views = VIEWS
+
+    def setting(self, model: str | None = None) -> tuple[Param, float, list[float]]:
+        """A model's bins, bandwidth or components: the parameter, its final value and the values tried."""
+        entry = self.entry(model)
+        if not (params := self.task.model(entry).params):
+            raise InputError(f"{self.labels[entry.id]} has nothing to set.")
+        found = self.overview(entry.id)
+        return params[0], found["used"], found["search"].get("tried", [])
+
+    def estimator(self, model: str | None = None) -> Pipeline:
+        """Fitted on all rows. Its `score_samples` takes the typed frame and gives log densities."""
+        return Pipeline([("encode", self.problem.encoder), ("density", self.joint(self.entry(model)))])
+
+    def log_density(self, rows: Any, model: str | None = None) -> np.ndarray:
+        """In the data's own units, of the cells that each row has. A row with none gives NaN."""
+        columns = list(dict.fromkeys(self.problem.encoder.sources()))
+        if isinstance(rows, pd.Series) and len(columns) == 1 and columns[0] not in rows.index:
+            rows = rows.to_frame(columns[0])
+        elif (
+            isinstance(rows, np.ndarray | list | tuple | float | int) and np.asarray(rows).dtype.kind in "iuf"
+        ):
+            rows = self._named(np.asarray(rows), [name for name in self.study.features if name in columns])
+        return self.estimator(model).score_samples(read_like(rows, self.table.schema, columns).frame)
+
+    def _named(self, values: np.ndarray, columns: list[str]) -> pd.DataFrame:
+        values = values.reshape(-1, 1) if values.ndim < 2 and len(columns) == 1 else np.atleast_2d(values)
+        if values.shape[1:] != (len(columns),):
+            raise InputError(
+                f"Each row needs {len(columns)} values, one for each column used. Or pass a DataFrame."
+            )
+        return pd.DataFrame(values, columns=columns)
+
+    def sample(
+        self, n: int, model: str | None = None, components: int | None = None, seed: int | None = None
+    ) -> pd.DataFrame:
+        """`n` new rows; with `components`, from a model of that many principal components."""
+        entry, count = self.entry(model), COUNT.check(n, "Sample")
+        if (count, components, seed) == (fitting.FIRST_DRAW, None, None):
+            return self._as_rows(self.overview(entry.id)["drawn"])
+        joint, rng = self.joint(entry), np.random.default_rng(self.study.seed if seed is None else seed)
+        if components is None:
+            numbers = joint.model_.sample(count, rng)
+        else:
+            kept = Param("components", "", None, 1, self.most_components).check(components, "Sample")
+            # A bandwidth for the table's columns means nothing for its components.
+            fresh = (
+                replace(entry, params={**entry.params, "bandwidth": None})
+                if "bandwidth" in entry.params
+                else entry
+            )
+            found = self.computed(fitting.through_pca, fresh, components=kept)
+            numbers = found["model"].sample(count, rng) @ found["axes"] + found["mean"]
+        return self._as_rows(joint.with_categories(numbers, rng))
+
+    @property
+    def most_components(self) -> int:
+        return min(len(self.problem.columns), len(self.problem.X) - 1)
+
+    def _as_rows(self, drawn: np.ndarray) -> pd.DataFrame:
+        encoder = self.problem.encoder
+        frame = pd.DataFrame(drawn, columns=[*self.problem.columns, *encoder.levels])
+        for name in encoder.dates:
+            frame[name] = pd.to_datetime((frame[name] * 86_400).clip(-6e10, 2.5e11).astype("int64"), unit="s")
+        for name, levels in encoder.levels.items():
+            own = self.table.frame[name].dropna().drop_duplicates()
+            order = {str(level): position for position, level in enumerate(own)}
+            frame[name] = own.iloc[
+                np.array([order[level] for level in levels])[frame[name].astype(int)]
+            ].array
+        return frame[[name for name in self.study.features if name in frame]]
+
+    def row_table(self, model: str | None = None) -> pd.DataFrame:
+        """The tested rows, each with its log density under the model that had not seen it."""
+        return self._scored_rows(model, lambda found: np.arange(len(found)), first=False)
+
+    def outliers(self, model: str | None = None, count: int = 50) -> pd.DataFrame:
+        """The least likely rows, by held-out log density."""
+        return self._scored_rows(
+            model, lambda found: self._levelled(found).argsort(kind="stable")[:count], True
+        )
+
+    def _scored_rows(
+        self, model: str | None, pick: Callable[[np.ndarray], np.ndarray], first: bool
+    ) -> pd.DataFrame:
+        found = held_out(self.problem, self.outcomes[self.entry(model).id])
+        picked = pick(found)
+        rows = self.problem.rows[self.problem.folds.tested][picked]
+        added = {"row": rows + 1} if first else {}
+        return self.with_columns(pd.DataFrame(added | {"log_density": found[picked]}), rows, first)
+
+    def _levelled(self, found: np.ndarray) -> np.ndarray:
+        """A missing cell counts as a typical one, or the units would decide whether gaps look unlikely."""
+        numbers = self.problem.X[self.problem.folds.tested][:, self.problem.numeric]
+        typical = -np.log(
+            np.sqrt(2 * np.pi * np.exp(1))
+            * np.nanstd(self.problem.X[:, self.problem.numeric], axis=0).clip(1e-300)
+        )
+        return found + np.isnan(numbers) @ typical
+
+    def overview(self, id: str) -> dict[str, Any]:
+        return self.outcomes[id][self.problem.folds.count].values
+
+    def joint(self, entry: Entry) -> JointDensity:
+        return self.computed(fitting.fitted, entry)["joint"]
+
+    def computed(
+        self, function: Callable[..., dict[str, Any]], entry: Entry, **arguments: Any
+    ) -> dict[str, Any]:
+        return self.compute([Trial(function, entry, arguments)])[0]

@@ -1,0 +1,210 @@
+"""What regressors and classifiers have in common."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self, cast
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from mllab.analysis import curves, dependence, importance, mistakes, terms
+from mllab.core.catalogue import Param
+from mllab.core.errors import InputError
+from mllab.core.study import Entry, Study
+from mllab.core.trial import Trial
+from mllab.estimators.averaging import blended
+from mllab.estimators.wrappers import Blend, Labelled
+from mllab.export.conformal import error_spread
+from mllab.export.plain_script import plain_script
+from mllab.export.predictor import Predictor
+from mllab.results.base import Results
+from mllab.results.comparison import Comparison
+from mllab.tasks.supervised.fitting import fitted_pipeline
+from mllab.tasks.supervised.problem import SupervisedProblem
+from mllab.tasks.supervised.scoring import Scores
+from mllab.tasks.supervised.task import SupervisedTask, SupervisedVerdict
+from mllab.views.state import Threshold
+from mllab.views.supervised.tuning import BUDGET
+
+TUNED_MODELS = 3
+
+
+class SupervisedResults(Results[SupervisedProblem]):
+    task: ClassVar[SupervisedTask]
+
+    held_out = mistakes.held_out
+    worst_rows = mistakes.worst_rows
+    importance = importance.importance
+    dependence = dependence.dependence
+    coefficients = terms.coefficients
+    equation = terms.equation
+    rules = terms.rules
+    learning_curve = curves.learning_curve
+    parameter_curve = curves.parameter_curve
+
+    @property
+    def scores(self) -> Scores:
+        return cast(SupervisedVerdict, self.verdict).scores
+
+    @property
+    def corrected_score(self) -> float:
+        """The best model's score, allowing for the luck of having been picked."""
+        return cast(SupervisedVerdict, self.verdict).corrected
+
+    @property
+    def target(self) -> str:
+        return str(self.study.target)
+
+    @property
+    def leaks(self) -> list[str]:
+        """The features that are suspected of giving the target away."""
+        return list(dict.fromkeys(name for leak in self.problem.leaks for name in leak.columns))
+
+    def without_leaks(self) -> Self:
+        return self.revise(features=[name for name in self.study.features if name not in self.leaks])
+
+    @property
+    def tested_rows(self) -> np.ndarray:
+        """Positions in the table of the rows that have held-out predictions."""
+        return self.problem.rows[self.problem.folds.tested]
+
+    def output(self, model: str | None = None) -> np.ndarray:
+        """A model's held-out predictions or probabilities, for `tested_rows`."""
+        return self.scores.outputs[self.entry(model).id]
+
+    @property
+    def settled(self) -> Study:
+        return self.problem.settled(self.study)
+
+    @property
+    def thresholds(self) -> dict[str, Threshold]:
+        """By model: those that a person has set, for a target of two classes."""
+        names = [str(label) for label in self.problem.labels]
+        if len(names) != 2:
+            return {}
+        positive = names[self.problem.positive(self.study.positive) or 0]
+        named = {id: one._replace(label=one.label or positive) for id, one in self.state.thresholds.items()}
+        return {id: one for id, one in named.items() if one.label in names}
+
+    def decided(self, model: str | None = None) -> np.ndarray:
+        """A model's held-out predictions: numbers, or positions among the classes."""
+        return self.output(model)
+
+    def row_table(self, model: str | None = None) -> pd.DataFrame:
+        return self.with_columns(self.held_out(model).drop(columns="actual"), self.tested_rows)
+
+    def members(self, model: str | None = None, fold: int | None = None) -> list[tuple[Entry, float]]:
+        """What a model is made of, with weights: a blend's members in a fold or in the end, or itself."""
+        entry = self.entry(model)
+        if not self.can("blend", entry.id):
+            return [(entry, 1.0)]
+        weights = self.scores.final_weights if fold is None else self.scores.fold_weights[fold]
+        return [(self.study.entry(id), weights[id]) for id in sorted(weights, key=lambda id: -weights[id])]
+
+    @property
+    def single_models(self) -> list[str]:
+        """The finished models other than blends, best first."""
+        return [id for id in self.finished if not self.can("blend", id)]
+
+    def ask(
+        self, model: str | None, function: Callable[..., Any], questions: list[dict[str, Any]]
+    ) -> list[np.ndarray]:
+        """A model's output for each question, which names a fold. A blend's members answer side by side."""
+        members = [self.members(model, question["fold"]) for question in questions]
+        trials = [
+            Trial(function, entry, asked)
+            for asked, some in zip(questions, members, strict=True)
+            for entry, _ in some
+        ]
+        answers = iter(self.compute(trials))
+        found = [[next(answers)["output"] for _ in some] for some in members]
+        if not self.can("blend", self.entry(model).id):
+            return [outputs[0] for outputs in found]
+        return [
+            blended(outputs, [weight for _, weight in some], self.problem.limits(question["fold"]))
+            for outputs, some, question in zip(found, members, questions, strict=True)
+        ]
+
+    def first_folds(self, rows: int, most: int = 5) -> list[int]:
+        """As few folds as hold this many test rows."""
+        folds = self.problem.folds
+        sizes = np.cumsum(np.bincount(folds.test_fold[folds.tested]))
+        return list(range(min(most, folds.count, int(np.searchsorted(sizes, rows)) + 1)))
+
+    def estimator(self, model: str | None = None, threshold: float | None = None) -> Pipeline:
+        """A model fitted on all rows, as a scikit-learn pipeline that takes the typed frame."""
+        entry, labels = self.entry(model), self.problem.labels
+        if threshold is not None and not (len(labels) == 2 and 0 <= threshold <= 1):
+            raise InputError("A threshold is a probability from 0 to 1, for a target with two classes.")
+        members = self.members(entry.id)
+        fitted = [
+            found["pipeline"] for found in self.compute([Trial(fitted_pipeline, m) for m, _ in members])
+        ]
+        steps = list(fitted[0].steps)
+        if self.can("blend", entry.id):
+            blend = Blend(fitted, [weight for _, weight in members], self.problem.limits())
+            steps = [("model", blend.adopt(fitted, self.problem.classes))]
+        if labels:
+            named = self.study.positive
+            if threshold is None and entry.id in self.thresholds:
+                named, threshold = self.thresholds[entry.id]
+            coded, code = steps[-1][1], self.problem.positive(named) or 0
+            steps[-1] = ("model", Labelled(coded, labels, code, threshold).adopt(coded))
+        return Pipeline([("encode", self.problem.encoder), *steps])
+
+    def predictor(self, model: str | None = None, threshold: float | None = None) -> Predictor:
+        spread = None if self.problem.labels else error_spread(self.scores.truth, self.output(model))
+        return self._predictor(model, self.estimator(model, threshold), spread)
+
+    def predict(self, rows: Any, model: str | None = None, threshold: float | None = None) -> np.ndarray:
+        """For a path, a DataFrame or a dict: numbers in the target's units, or the file's own labels."""
+        return self.predictor(model, threshold).predict(rows)
+
+    def sweepable(self, model: str | None = None) -> dict[str, Param]:
+        """The parameters of a model that can be swept and tuned."""
+        return {param.name: param for param in self.task.model(self.entry(model)).params if param.search}
+
+    def tune(self, seconds: float = 30, models: Sequence[str] | None = None) -> Self:
+        """These results with a tuned row added for each leading model, within a time budget."""
+        return self.start_tuning(seconds, models).wait()
+
+    def start_tuning(self, seconds: float, models: Sequence[str] | None = None) -> Comparison:
+        """The budget becomes a number of candidates, which the study records, so it can be reproduced."""
+        seconds = BUDGET.check(seconds, "Tuning")
+        untuned = [id for id in self.finished if self.sweepable(id) and not self.study.entry(id).search]
+        if not (ids := self.leading(models) if models else untuned[:TUNED_MODELS]) or set(ids) - set(untuned):
+            raise InputError(f"Only these models have parameters to tune: {', '.join(untuned) or 'none'}.")
+        choices = self.study.choices()
+        # A try costs about one fit for each inner fold that it is judged on; some tries are much slower.
+        fits = 2.5 * float(np.clip(900 / len(self.problem.y), 1, 6))
+        for id in ids:
+            tries = int(np.clip(seconds / len(ids) / (fits * self.leaderboard.at[id, "seconds"]), 1, 60))
+            entry = self.study.entry(id)
+            tuned = {"id": f"{id}_tuned", "model": entry.model, "params": entry.params, "search": tries}
+            choices["models"] = [
+                m for m in choices["models"] if not isinstance(m, dict) or m["id"] != tuned["id"]
+            ] + [tuned]
+        comparison = self.start_revised(seconds, **choices)
+        comparison.run.end_after(seconds)
+        return comparison
+
+    @property
+    def tuned_parameters(self) -> pd.DataFrame:
+        """What each tuned model chose in each fold. An empty cell was left to the model's own default."""
+        rows = [
+            {
+                "model": id,
+                "fold": fold + 1,
+                **{name: outcome.values["chosen"][name] for name in self.sweepable(id)},
+            }
+            for id in self.finished
+            for fold, outcome in enumerate(self.outcomes.get(id, ()))
+            if "chosen" in outcome.values
+        ]
+        return pd.DataFrame(rows)
+
+    def sklearn_script(self, model: str | None = None, data_file: str = "table.csv") -> tuple[str, str]:
+        """A script that scores one model without mllab, and the cleaned table that it reads, as CSV."""
+        folds = range(self.problem.folds.count)
+        weights = [{entry.id: weight for entry, weight in self.members(model, fold)} for fold in folds]
+        return plain_script(self.study, self.problem, self.labels[self.entry(model).id], weights, data_file)

@@ -1,0 +1,1 @@
+"""Results as the files of a share or the text of a link, and back."""

@@ -1,0 +1,1 @@
+"""The home page, and the page of each task with its parts."""

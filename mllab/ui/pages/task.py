@@ -1,0 +1,98 @@
+"""The page of each task: choices at the side, and results across the width."""
+
+from typing import Any
+
+import streamlit as st
+
+from mllab.samples import samples
+from mllab.tasks.registry import task_named
+from mllab.tasks.task import Task
+from mllab.ui.guard import guarded
+from mllab.ui.hosting.loading import load
+from mllab.ui.pages.compressor import compressor
+from mllab.ui.pages.form import draw_form
+from mllab.ui.pages.results import draw_results
+from mllab.ui.pages.runs import draw_runs
+from mllab.ui.pages.table import preview, table_card, upload_table
+from mllab.ui.sharing.visit import leave_link
+from mllab.workspace.page import Page
+from mllab.workspace.values import Workspace
+
+FIRST_SCORES = 0.15  # seconds to wait, so that the first drawing has some
+TARGET = "Predict this column (the target)"
+WORDS = {
+    "regression": ("Predict a number from the other columns, and see which model does it best.", TARGET),
+    "classification": ("Predict a label from the other columns, and see which model does it best.", TARGET),
+    "clustering": (
+        "Find the groups of similar rows, or learn that there are none.",
+        "Known groups to check against (optional)",
+    ),
+    "reduction": (
+        "See many columns at once, as maps on which similar rows lie close, and learn which map to trust.",
+        "Labels, to colour the maps (optional)",
+    ),
+    "density": (
+        "See how your values are spread, find the unusual rows, and draw new ones like the rest.",
+        "Split the charts by (optional)",
+    ),
+}
+
+
+def show(workspace: Workspace, id: str) -> None:
+    task = load(f"mllab.results.{id}").TASK
+    if dataset := workspace.current:
+        _show_workspace(Page(workspace, dataset, task))
+    else:
+        _introduce(task)
+        upload_table(workspace)
+        _samples(workspace, id)
+    if id == "clustering":
+        compressor()
+
+
+def try_sample(workspace: Workspace, sample: str, task: str) -> None:
+    page = Page(workspace, workspace.open_sample(sample), task_named(task))
+    if not page.run:
+        page.compare()
+
+
+def _introduce(task: Task[Any]) -> None:
+    with st.container(key="hero", gap="xsmall"):
+        st.title(task.title, anchor=False)
+        st.write(WORDS[task.id][0])
+
+
+def _samples(workspace: Workspace, task: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.caption("Or try a sample:", width="content")
+        for sample in samples().values():
+            if task in sample.tasks and st.button(sample.title, help=sample.about):
+                try_sample(workspace, sample.id, task)
+                st.rerun()
+
+
+def _show_workspace(page: Page) -> None:
+    columns = st.container(key="page", horizontal=True, gap="medium")
+    side, main = columns.container(key="side"), columns.container(key="main")
+    problems = main.container()
+    with side, guarded():
+        table_card(page.workspace, page.dataset)
+        draw_form(page, WORDS[page.task.id][1])
+        go = st.container(key="go")
+        if go.button("Compare", type="primary", icon=":material/play_arrow:", width="stretch"):
+            with problems, guarded(), st.spinner("Preparing the rows"):
+                page.compare()
+                if page.run:
+                    page.run.comparison.run.wait(FIRST_SCORES)
+        draw_runs(page)
+        upload_table(page.workspace, "Upload another table. This one stays open.")
+    with main, guarded():
+        if run := page.run:
+            with st.container(key="linked" if run.link else "results"):
+                draw_results(page, run)
+        else:
+            _introduce(page.task)
+            st.info("Check the choices, then press Compare.", icon=":material/play_arrow:")
+            preview(page.dataset)
+            _samples(page.workspace, page.task.id)
+    leave_link(page.run)

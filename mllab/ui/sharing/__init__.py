@@ -1,0 +1,1 @@
+"""Making, following and deleting links."""

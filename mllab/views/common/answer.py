@@ -1,0 +1,28 @@
+"""The answer, and whatever changes how far it can be trusted."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from mllab.core.blocks import Button, Caveat, Text
+from mllab.core.notes import Remedy
+from mllab.views.view import HEADLINE, Blocks, Chosen, View
+
+if TYPE_CHECKING:
+    from mllab.results.base import Results
+
+
+def _blocks(results: Results[Any], chosen: Chosen) -> Blocks:
+    yield Text(results.answer, "answer")
+    for note in results.notes:
+        if note.kind == "caveat":
+            yield Caveat(
+                note, rerun(results, note.remedy) if note.remedy else None, reveals_rows=note.reveals_rows
+            )
+
+
+def rerun(results: Results[Any], remedy: Remedy) -> Button:
+    return Button(remedy.label, lambda page: page.begin(results.start_revised(**remedy.choices)))
+
+
+ANSWER = View("answer", "The answer", HEADLINE, _blocks, reveals_rows=False, in_report=True)

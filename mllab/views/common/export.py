@@ -1,0 +1,46 @@
+"""The files in which results are taken home."""
+
+import io
+import zipfile
+from typing import Any
+
+from mllab.core.blocks import Download, Text
+from mllab.core.wording import quoted
+from mllab.export import model_file
+from mllab.views.controls import one_model
+from mllab.views.view import EXPORTS, Blocks, Chosen, View
+
+
+def _blocks(results: Any, chosen: Chosen) -> Blocks:
+    yield Text("The whole comparison", "heading")
+    yield Download("Report (HTML)", results.report, "report.html")
+    yield Download("Leaderboard (CSV)", results.leaderboard_csv, "leaderboard.csv")
+    yield Download("Python script", results.script, "comparison.py")
+    yield Text(f"The chosen model: {results.name()}", "heading")
+    if results.task.supervised:
+        if threshold := results.thresholds.get(chosen["model"]):
+            yield Text(
+                f"It says {quoted(threshold.label)} from a probability of {threshold.probability:.0%} up."
+            )
+        yield Download("Held-out predictions (CSV)", results.rows_csv, "rows.csv")
+        yield Download("scikit-learn script (zip)", lambda: _zipped(*results.sklearn_script()), "model.zip")
+    else:
+        yield Download("The table with its results (CSV)", results.rows_csv, "rows.csv")
+        results.predictor(chosen["model"])  # a method that cannot take new rows says so here
+    yield Download("Saved model", lambda: model_file.dump(results.predictor(chosen["model"])), "model.mllab")
+    yield Text(
+        "Use a saved model with “mllab predict model.mllab new.csv”, or “mllab.load” in Python. "
+        "It can hold rows of the table, and the report's scatter plots do.",
+        "caption",
+    )
+
+
+def _zipped(script: str, table: str) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("model.py", script)
+        archive.writestr("table.csv", table)
+    return buffer.getvalue()
+
+
+EXPORT: View[Any] = View("export", "Export", EXPORTS, _blocks, lambda results, chosen: [one_model(results)])

@@ -1,0 +1,29 @@
+"""The models, best first."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from mllab.core.blocks import Leaderboard
+from mllab.views.standings import standings
+from mllab.views.view import FOOT, View
+
+if TYPE_CHECKING:
+    from mllab.results.base import Results
+
+
+def leaderboard(results: Results[Any], every_score: bool = False) -> Leaderboard:
+    ranking = str(results.study.rank_by)
+    block = standings(results.leaderboard, results.task.metrics, ranking, results.best, every_score)
+    return replace(block, chosen=results.entry().id if results.finished else None)
+
+
+LEADERBOARD: View[Any] = View(
+    "leaderboard",
+    "Leaderboard",
+    FOOT,
+    lambda results, chosen: [leaderboard(results)],
+    reveals_rows=False,
+    in_report=True,
+)

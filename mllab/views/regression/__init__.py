@@ -1,0 +1,29 @@
+"""The views of the regression page, in order."""
+
+from mllab.views.common.answer import ANSWER
+from mllab.views.common.export import EXPORT
+from mllab.views.common.leaderboard import LEADERBOARD
+from mllab.views.common.notes import NOTES
+from mllab.views.common.scores import SCORES
+from mllab.views.regression.descent import DESCENT
+from mllab.views.regression.fitted_curves import FITTED_CURVES
+from mllab.views.regression.overview import REGRESSION_OVERVIEW
+from mllab.views.regression.penalty_path import PENALTY_PATH
+from mllab.views.regression.predictions import PREDICTIONS
+from mllab.views.supervised.equation import EQUATION
+from mllab.views.supervised.key_figures import SUPERVISED_FIGURES
+from mllab.views.supervised.leaks import LEAKS
+from mllab.views.supervised.learning_curves import LEARNING_CURVES
+from mllab.views.supervised.mistakes import MISTAKES
+from mllab.views.supervised.over_time import OVER_TIME
+from mllab.views.supervised.predict_file import PREDICT_FILE
+from mllab.views.supervised.predict_row import PREDICT_ROW
+from mllab.views.supervised.tuning import TUNING
+from mllab.views.supervised.why import WHY
+
+VIEWS = (
+    *(ANSWER, LEAKS, SUPERVISED_FIGURES, REGRESSION_OVERVIEW),
+    *(PREDICTIONS, OVER_TIME, MISTAKES, SCORES),
+    *(WHY, FITTED_CURVES, EQUATION, DESCENT),
+    *(TUNING, LEARNING_CURVES, PENALTY_PATH, PREDICT_ROW, PREDICT_FILE, LEADERBOARD, NOTES, EXPORT),
+)

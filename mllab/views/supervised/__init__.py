@@ -1,0 +1,1 @@
+"""Views that regression and classification share."""

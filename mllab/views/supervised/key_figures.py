@@ -1,0 +1,42 @@
+"""The chosen model's main scores, and how far it is ahead of guessing."""
+
+from dataclasses import replace
+from typing import Any
+
+from mllab.core.blocks import KeyFigures
+from mllab.core.wording import percentage, quoted
+from mllab.tasks.supervised.scoring import BASELINE
+from mllab.views.common.key_figures import KEY_FIGURES, main_scores
+from mllab.views.view import Blocks, Chosen
+
+
+def _blocks(results: Any, chosen: Chosen) -> Blocks:
+    id, classifies = results.entry().id, bool(results.problem.labels)
+    if id in results.thresholds:
+        label, probability = results.thresholds[id]
+        found = results.at_threshold(probability, id, label)
+        name, *_ = main_scores(results)
+        rule = (
+            "Threshold",
+            f"{probability:.0%}",
+            f"From this probability up, a row is called {quoted(label)}.",
+        )
+        scores = [(score.capitalize(), percentage(found[score]), "At that threshold.") for score in SCORED]
+        yield KeyFigures([name, rule, *scores])
+        return
+    figures = main_scores(
+        results, ("accuracy", "roc_auc", "log_loss") if classifies else ("r2", "mae", "rmse")
+    )
+    loss = next(iter(results.task.metrics.values()))
+    if BASELINE.id in results.scores.outputs and (guess := results.scores.of(BASELINE.id)[loss.id].value):
+        change = results.leaderboard.at[id, loss.id] / guess - 1
+        about = f"Its {loss.in_a_sentence}, against guessing without looking at any column."
+        said = (
+            f"{min(abs(change), 0.99) if change < 0 else change:,.0%} {'lower' if change <= 0 else 'higher'}"
+        )
+        figures.append(("Error against baseline", said, about))
+    yield KeyFigures(figures)
+
+
+SCORED = ("accuracy", "precision", "recall")
+SUPERVISED_FIGURES = replace(KEY_FIGURES, blocks=_blocks)

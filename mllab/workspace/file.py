@@ -1,0 +1,130 @@
+"""A whole workspace as one file: a zip of JSON, Parquet and the uploads. Nothing in it can run."""
+
+import io
+import json
+import zipfile
+from dataclasses import asdict, replace
+from typing import Any
+
+from mllab.core.errors import InputError
+from mllab.core.table import Offer
+from mllab.results.comparison import Comparison
+from mllab.samples import samples
+from mllab.sharing.packing import pack_results, pack_table, reopen, stored_table
+from mllab.store.parts import Files, to_json
+from mllab.tables.limits import check_bytes
+from mllab.tables.options import Options
+from mllab.tasks.registry import task_named
+from mllab.views.state import Upload
+from mllab.workspace.file_mark import MANIFEST
+from mllab.workspace.form import Form
+from mllab.workspace.values import Dataset, KeptRun, Workspace
+
+FORMAT = 1
+DAMAGED = "This workspace file is damaged. Save or download it again."
+
+
+def dump(workspace: Workspace) -> bytes:
+    files: Files = {}
+    described = [_dump_dataset(one, f"{n}/", files) for n, one in enumerate(workspace.datasets)]
+    current = workspace.datasets.index(workspace.current) if workspace.current else 0
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(MANIFEST, to_json({"format": FORMAT, "current": current, "datasets": described}))
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def _dump_dataset(dataset: Dataset, folder: str, files: Files) -> dict[str, Any]:
+    tables, runs = dataset.tables, []
+    for n, table in enumerate(tables):
+        files |= _within(f"{folder}tables/{n}/", pack_table(table))
+    if isinstance(dataset.table.source, bytes):
+        files[f"{folder}upload"] = dataset.table.source
+    for n, run in enumerate(dataset.runs):
+        files |= _within(f"{folder}runs/{n}/", pack_results(run.results()))
+        uploads = {key: one for key, one in run.state.private.items() if isinstance(one, Upload)}
+        files |= {f"{folder}runs/{n}/{key}": one.content for key, one in uploads.items()}
+        runs.append(
+            {
+                "number": run.number,
+                "name": run.name,
+                "table": tables.index(run.comparison.table),
+                "open": run in dataset.open_runs.values(),
+                "typed": {key: one for key, one in run.state.private.items() if key not in uploads},
+                "uploads": {key: one.name for key, one in uploads.items()},
+            }
+        )
+    readings = [
+        {
+            "options": table.options,
+            "detected": table.detected,
+            "offers": [asdict(one) for one in table.offers],
+        }
+        for table in tables
+    ]
+    forms = {task: vars(form) for task, form in dataset.forms.items()}
+    return {"sample": dataset.sample, "readings": readings, "forms": forms, "runs": runs}
+
+
+def add_saved(workspace: Workspace, content: bytes) -> None:
+    """Open a saved workspace beside what is there. One that cannot be opened changes nothing."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            check_bytes(sum(member.file_size for member in archive.infolist()))
+            manifest = json.loads(archive.read(MANIFEST))
+            if manifest["format"] > FORMAT:
+                raise InputError("This workspace was saved by a newer mllab. Upgrade mllab to open it.")
+            files = {name: archive.read(name) for name in archive.namelist()}
+        datasets = [_dataset(one, _under(f"{n}/", files)) for n, one in enumerate(manifest["datasets"])]
+        current = datasets[manifest["current"]]
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(DAMAGED) from error
+    for run in sorted((run for one in datasets for run in one.runs), key=lambda run: run.number):
+        run.number = workspace.runs_made = max(workspace.runs_made + 1, run.number)
+    workspace.datasets += datasets
+    workspace.current = current
+
+
+def _dataset(about: dict[str, Any], files: Files) -> Dataset:
+    tables = [
+        replace(
+            stored_table(_under(f"tables/{n}/", files)),
+            options=Options(**reading["options"]).given(),
+            detected=dict(reading["detected"]),
+            offers=[Offer(**offer) for offer in reading["offers"]],
+            source=files.get("upload"),
+        )
+        for n, reading in enumerate(about["readings"])
+    ]
+    # A sample's link holds no rows, so only the sample itself may pass for one.
+    genuine = about["sample"] in samples() and samples()[about["sample"]].path.read_bytes() == files.get(
+        "upload"
+    )
+    dataset = Dataset(tables[0], about["sample"] if genuine else None)
+    for task, stored in about["forms"].items():
+        dataset.forms[task] = Form(**stored)
+        dataset.forms[task].asked(task_named(task), dataset.table)
+    for n, stored in enumerate(about["runs"]):
+        own = _under(f"runs/{n}/", files)
+        if not (results := reopen(own, tables[stored["table"]])):
+            raise InputError(DAMAGED)
+        uploads = {key: Upload(str(name), own[key]) for key, name in stored["uploads"].items()}
+        state = replace(results.state, private=stored["typed"] | uploads)
+        dataset.runs.append(
+            run := KeptRun(int(stored["number"]), Comparison(results), state, str(stored["name"]))
+        )
+        if stored["open"]:
+            dataset.open_runs[run.task] = run
+    return dataset
+
+
+def _within(folder: str, files: Files) -> Files:
+    return {folder + name: content for name, content in files.items()}
+
+
+def _under(folder: str, files: Files) -> Files:
+    return {name.removeprefix(folder): content for name, content in files.items() if name.startswith(folder)}

@@ -1,0 +1,142 @@
+"""A visitor's tables, and every comparison that they have made on them."""
+
+import weakref
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from cachetools import LRUCache
+
+from mllab.core.blocks import Block
+from mllab.core.table import Table
+from mllab.core.trial import fingerprint
+from mllab.samples import samples
+from mllab.tables import read_table
+from mllab.views.state import Upload, ViewState
+from mllab.workspace.form import Form
+
+if TYPE_CHECKING:
+    from mllab.results.comparison import Comparison
+
+DRAWINGS_KEPT = 12
+
+
+@dataclass(eq=False)
+class KeptRun:
+    """One press of Compare."""
+
+    number: int
+    comparison: "Comparison"
+    state: ViewState = field(default_factory=ViewState)
+    name: str = ""
+    link: tuple[str, str] | None = None  # the link that it came by, and what it showed then
+    remark: str = ""
+    drawn: LRUCache[Any, list[Block]] = field(default_factory=lambda: LRUCache(DRAWINGS_KEPT))
+
+    @property
+    def task(self) -> str:
+        return str(self.comparison.study.task)
+
+    @property
+    def title(self) -> str:
+        return self.name or f"Run {self.number}"
+
+    def results(self) -> Any:
+        return self.comparison.results().viewed(self.state)
+
+    def showing(self) -> str:
+        study = self.comparison.study
+        return fingerprint(study.rank_by, study.positive, self.state.public())
+
+
+@dataclass(eq=False)
+class Dataset:
+    """One upload or sample. Each run keeps the table as it was read then."""
+
+    table: Table
+    sample: str | None = None
+    forms: dict[str, Form] = field(default_factory=dict)  # by task
+    runs: list[KeptRun] = field(default_factory=list)
+    open_runs: dict[str, KeptRun] = field(default_factory=dict)  # by task
+
+    @property
+    def tables(self) -> list[Table]:
+        return list(dict.fromkeys([self.table, *(run.comparison.table for run in self.runs)]))
+
+    def read_again(self, options: dict[str, Any]) -> None:
+        original = self.table.frame if self.table.source is None else self.table.source
+        self.table = read_table(original, name=self.table.name, **options)
+
+    def remove(self, run: KeptRun) -> None:
+        run.comparison.run.cancel()
+        self.runs.remove(run)
+        if self.open_runs.get(run.task) is run:
+            del self.open_runs[run.task]
+
+
+@dataclass(eq=False)
+class Workspace:
+    datasets: list[Dataset] = field(default_factory=list)
+    current: Dataset | None = None
+    runs_made: int = 0
+
+    def open(self, table: Table, sample: str | None = None) -> Dataset:
+        """Earlier tables stay. The same one again is found, with its choices and runs."""
+        same = (
+            one
+            for one in self.datasets
+            if (one.table.digest, one.table.name, one.sample) == (table.digest, table.name, sample)
+        )
+        self.current = next(same, None) or Dataset(table, sample)
+        if self.current not in self.datasets:
+            self.datasets.append(self.current)
+        return self.current
+
+    def open_sample(self, id: str) -> Dataset:
+        return self.open(read_table(samples()[id].path.read_bytes(), name=samples()[id].title), id)
+
+    def keep(self, dataset: Dataset, comparison: "Comparison", state: ViewState) -> KeptRun:
+        self.runs_made += 1
+        dataset.runs.append(run := KeptRun(self.runs_made, comparison, state))
+        dataset.open_runs[run.task] = run
+        return run
+
+    def remove(self, dataset: Dataset) -> None:
+        for run in list(dataset.runs):
+            dataset.remove(run)
+        self.datasets.remove(dataset)
+        if self.current is dataset:
+            self.current = self.datasets[-1] if self.datasets else None
+
+    def close(self) -> None:
+        for dataset in list(self.datasets):
+            self.remove(dataset)
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly. It is asked often, and from other threads."""
+        datasets = list(self.datasets)
+        tables = [table for dataset in datasets for table in dataset.tables]
+        runs = [run for dataset in datasets for run in list(dataset.runs)]
+        files = [table.source for table in tables] + [
+            value.content
+            for run in runs
+            for value in list(run.state.private.values())
+            if isinstance(value, Upload)
+        ]
+        problems = {run.comparison.problem for run in runs}
+        outcomes = {outcome for run in runs for outcome in run.comparison.run.outcomes}
+        return (
+            sum(map(_frame_bytes, tables))
+            + sum({id(file): len(file) for file in files if isinstance(file, bytes)}.values())
+            + sum(getattr(problem, "X", problem.rows).nbytes for problem in problems)
+            + sum(outcome.size for outcome in outcomes)
+        )
+
+
+_sizes: weakref.WeakKeyDictionary[Table, int] = weakref.WeakKeyDictionary()
+
+
+def _frame_bytes(table: Table) -> int:
+    if table not in _sizes:
+        _sizes[table] = int(table.frame.memory_usage().sum())
+    return _sizes[table]
