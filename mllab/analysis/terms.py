@@ -11,8 +11,9 @@ from mllab.core.catalogue import Capability
 from mllab.core.errors import InputError
 from mllab.core.study import Entry
 from mllab.core.trial import Trial
-from mllab.tasks.supervised import interpretation
+from mllab.tasks.supervised import as_fitted, interpretation
 from mllab.tasks.supervised.fitting import fitted_pipeline
+from mllab.tasks.supervised.rules import tree_rules
 
 if TYPE_CHECKING:
     from mllab.results.supervised import SupervisedResults
@@ -46,7 +47,19 @@ def equation(results: SupervisedResults, model: str | None = None) -> str:
 def rules(results: SupervisedResults, model: str | None = None, depth: int = 100) -> pd.DataFrame:
     """A decision tree's rules, from all rows, up to `depth` questions long."""
     pipeline = _fitted(results, _readable(results, model, "rules"))
-    return interpretation.tree_rules(results.problem.encoder, pipeline, results.problem.labels, depth)
+    return tree_rules(results.problem.encoder, pipeline, results.problem.labels, depth)
+
+
+def fitted_parameters(results: SupervisedResults, model: str | None = None) -> pd.DataFrame:
+    """The estimators that ran, in scikit-learn's terms: in each fold, and in the final fit on all rows."""
+    members = [entry for entry, _ in results.members(model)]
+    finals, rows = results.compute([Trial(fitted_pipeline, entry) for entry in members]), []
+    for entry, final in zip(members, finals, strict=True):
+        fits = {f"fold {n}": one.values for n, one in enumerate(results.outcomes[entry.id], 1)}
+        for fit, values in ({"final": final} | fits).items():
+            if "ran" in values:  # results that an earlier release stored have none
+                rows.append((results.labels[entry.id], fit, as_fitted.written(values["ran"])))
+    return pd.DataFrame(rows, columns=["model", "fit", "estimator"])
 
 
 def _sum(values: pd.Series) -> str:

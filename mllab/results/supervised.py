@@ -18,15 +18,13 @@ from mllab.export.conformal import error_spread
 from mllab.export.plain_script import plain_script
 from mllab.export.predictor import Predictor
 from mllab.results.base import Results
-from mllab.results.comparison import Comparison
+from mllab.results.comparison import TIME_LIMIT, Comparison
 from mllab.tasks.supervised.fitting import fitted_pipeline
 from mllab.tasks.supervised.problem import SupervisedProblem
 from mllab.tasks.supervised.scoring import Scores
 from mllab.tasks.supervised.task import SupervisedTask, SupervisedVerdict
+from mllab.tasks.supervised.tuning import tuned_choices
 from mllab.views.state import Threshold
-from mllab.views.supervised.tuning import BUDGET
-
-TUNED_MODELS = 3
 
 
 class SupervisedResults(Results[SupervisedProblem]):
@@ -39,6 +37,7 @@ class SupervisedResults(Results[SupervisedProblem]):
     coefficients = terms.coefficients
     equation = terms.equation
     rules = terms.rules
+    fitted_parameters = terms.fitted_parameters
     learning_curve = curves.learning_curve
     parameter_curve = curves.parameter_curve
 
@@ -170,23 +169,10 @@ class SupervisedResults(Results[SupervisedProblem]):
 
     def start_tuning(self, seconds: float, models: Sequence[str] | None = None) -> Comparison:
         """The budget becomes a number of candidates, which the study records, so it can be reproduced."""
-        seconds = BUDGET.check(seconds, "Tuning")
-        untuned = [id for id in self.finished if self.sweepable(id) and not self.study.entry(id).search]
-        if not (ids := self.leading(models) if models else untuned[:TUNED_MODELS]) or set(ids) - set(untuned):
-            raise InputError(f"Only these models have parameters to tune: {', '.join(untuned) or 'none'}.")
-        choices = self.study.choices()
-        # A try costs about one fit for each inner fold that it is judged on; some tries are much slower.
-        fits = 2.5 * float(np.clip(900 / len(self.problem.y), 1, 6))
-        for id in ids:
-            tries = int(np.clip(seconds / len(ids) / (fits * self.leaderboard.at[id, "seconds"]), 1, 60))
-            entry = self.study.entry(id)
-            tuned = {"id": f"{id}_tuned", "model": entry.model, "params": entry.params, "search": tries}
-            choices["models"] = [
-                m for m in choices["models"] if not isinstance(m, dict) or m["id"] != tuned["id"]
-            ] + [tuned]
-        comparison = self.start_revised(seconds, **choices)
-        comparison.run.end_after(seconds)
-        return comparison
+        took = self.leaderboard.loc[self.finished, "seconds"].to_dict()
+        ids = self.leading(models) if models else None
+        choices = tuned_choices(self.problem, self.study, took, self.compute, seconds, ids)
+        return self.start_revised(max(seconds, TIME_LIMIT.default), **choices)
 
     @property
     def tuned_parameters(self) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from typing import Any
 
 from mllab.core.blocks import Bullets, Caveat, Plot, Section, Text
 from mllab.core.catalogue import Metric
+from mllab.store.migrations import upgrade_choices
 from mllab.store.parts import from_parquet
 from mllab.views.standings import standings
 from mllab.views.view import FOOT, HEADLINE
@@ -64,10 +65,6 @@ OLD_PREFIXES = {"learning": "sweep", "new_rows": "new", "predict_row": "predict"
 COMPONENTS_BY = {"Count": "count", "Share of variance": "share"}
 
 
-def choices_from_1(choices: dict[str, Any]) -> dict[str, Any]:
-    return choices
-
-
 def state_from_1(task: str, old: dict[str, Any], choices: dict[str, Any]) -> dict[str, Any]:
     view, values = VIEW_IDS.get(old.get("tab", ""), ""), {}
     renamed = (
@@ -95,7 +92,7 @@ def table_from_1(files: Mapping[str, bytes]) -> dict[str, Any]:
 
 
 def study_from_1(old: dict[str, Any], files: Mapping[str, bytes]) -> dict[str, Any]:
-    shown, choices = json.loads(files["shown.json"]), choices_from_1(old["choices"])
+    shown, choices = json.loads(files["shown.json"]), upgrade_choices(old["choices"])
     return {
         "format": 1,
         "release": old["release"],

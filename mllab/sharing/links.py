@@ -11,7 +11,8 @@ from typing import Any
 from mllab.core.errors import InputError
 from mllab.core.study import TASKS
 from mllab.samples import samples
-from mllab.sharing.format_1 import choices_from_1, state_from_1
+from mllab.sharing.format_1 import state_from_1
+from mllab.store.migrations import upgrade_choices
 from mllab.store.shares import TOO_NEW
 from mllab.tables.options import Options
 from mllab.views.state import ViewState
@@ -48,7 +49,7 @@ def read_link(link: str) -> SampleStudy:
         if int(match[2]) == 1:
             study = replace(
                 study,
-                choices=choices_from_1(study.choices),
+                choices=upgrade_choices(study.choices),
                 view=state_from_1(study.task, study.view, study.choices),
             )
         ViewState.from_public(study.view)

@@ -19,11 +19,12 @@ from mllab.views.supervised.over_time import OVER_TIME
 from mllab.views.supervised.predict_file import PREDICT_FILE
 from mllab.views.supervised.predict_row import PREDICT_ROW
 from mllab.views.supervised.tuning import TUNING
+from mllab.views.supervised.what_ran import WHAT_RAN
 from mllab.views.supervised.why import WHY
 
 VIEWS = (
     *(ANSWER, LEAKS, SUPERVISED_FIGURES, CLASSIFICATION_OVERVIEW),
     *(CONFUSION, CURVES, THRESHOLD, OVER_TIME, MISTAKES, SCORES),
-    *(WHY, REGIONS, EQUATION),
+    *(WHY, REGIONS, EQUATION, WHAT_RAN),
     *(TUNING, LEARNING_CURVES, PREDICT_ROW, PREDICT_FILE, LEADERBOARD, NOTES, EXPORT),
 )

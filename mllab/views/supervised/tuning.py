@@ -5,15 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from mllab.core.blocks import Button, Grid, Text
-from mllab.core.catalogue import Param
+from mllab.tasks.supervised.tuning import BUDGET
 from mllab.views.controls import for_param
 from mllab.views.view import Blocks, Chosen, View
 
 if TYPE_CHECKING:
     from mllab.results.supervised import SupervisedResults
-
-
-BUDGET = Param("seconds", "Time budget, in seconds", 30.0, 1.0, 86_400.0)
 
 
 def _blocks(results: SupervisedResults, chosen: Chosen) -> Blocks:
