@@ -14,8 +14,8 @@ SAMPLED_ROWS, MOST_CODES = 200, 150
 CHOICES = re.compile(r"[1-9]\d?(, ?[1-9]\d?)*")
 CAN_MERGE = re.compile(r"\d+([.,]\d*[1-9]0*|E\d+)")  # 3.1 with 3.10, and 1E2 with 10E1
 CODE_NAME = re.compile(
-    r"(^| )(zip|(zip|post|postal|area|product)?code|postal|plz|icd ?\d*|fips|naics|isco|version)$"
-    r"(?<!of code)|postleitzahl|邮编|[代编編][码碼]$|版本$"
+    r"(^| )(zip|(zip|post|postal|area)code|postal|plz|icd ?\d*|fips|naics|isco|version)$|(?<!of) code$|"
+    r"postleitzahl|邮编|[代编編][码碼]$|版本$"
 )
 
 

@@ -22,6 +22,7 @@ from mllab.tables.remarks import Remark, excerpt
 MAY_BE_VALUE = re.compile(
     r"[^\w]*\d|PT?\d|[-+(]?([A-Z]{1,2}\$|[A-Z]{3}|Rs\.?) ?-?\d|\w{3,}\W+(\w+\W+){1,2}\d|\w{3,}\W+\d{4}$"
 )
+LARGE_COLUMN = 10_000_000  # bytes. Finding the distinct values of free text takes three copies of it.
 FRACTIONS = Remark("percentages were read as fractions: 12% is 0.12.")
 
 
@@ -89,11 +90,13 @@ def infer(name: str, cells: Cells, style: Style) -> Column:
 
 
 def _infer_from_text(name: str, cells: pa.ChunkedArray, style: Style) -> Column:
+    if cells.nbytes > LARGE_COLUMN and _is_prose(cells):
+        return _string_column("text", cells, style)
     distinct = Distinct.of(cells)
     filled = ~_blank(distinct, style)
     if not filled.any():
         return Column("number", np.full(len(cells), np.nan), style)
-    sample = spread(distinct.texts.filter(filled), 100).to_pylist()
+    sample = distinct.texts.take(spread(np.flatnonzero(filled), 100)).to_pylist()
     if sum(bool(MAY_BE_VALUE.match(text)) for text in sample) * 4 >= len(sample):
         trial = Distinct.of(pa.chunked_array([sample]))
         for read in (_numbers, partial(_dates, name=name)):
@@ -106,6 +109,13 @@ def _infer_from_text(name: str, cells: pa.ChunkedArray, style: Style) -> Column:
             return column
     kind = identifiers.label_kind(name, sample, int(filled.sum()), int(distinct.counts[filled].sum()))
     return _category_column(distinct, style) if kind == "category" else _string_column(kind, cells, style)
+
+
+def _is_prose(cells: pa.ChunkedArray) -> bool:
+    """Whether a sample settles that a column is text, however often its values may recur."""
+    step = max(1, len(cells) // 200)
+    sample = list({cells[row].as_py() or "" for row in range(0, len(cells), step)})
+    return identifiers.label_kind("", sample, len(sample), rows=len(cells)) == "text"
 
 
 def blank_words(style: Style) -> set[str]:

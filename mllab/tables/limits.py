@@ -51,8 +51,8 @@ def allowance() -> float:
 
 
 def memory_to_read(size: int, cells: int = 0) -> int:
-    """The peak for `size` bytes of text: the file and its cells, each with an offset and a typed value."""
-    return 2 * size + 14 * cells
+    """The peak for `size` bytes of text: the file, its cells, two working copies, and each value."""
+    return 4 * size + 10 * cells
 
 
 def check_bytes(size: int) -> None:
