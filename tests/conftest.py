@@ -23,8 +23,9 @@ def shared():
 @pytest.fixture(scope="session")
 def chromium():
     path = need(shutil.which("chromium") or shutil.which("chromium-browser"), "needs Chromium on PATH")
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 

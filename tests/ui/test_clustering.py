@@ -14,10 +14,11 @@ def test_clusters_are_found_described_and_downloaded(server, page, tmp_path):
     upload(page, tmp_path / "groups.csv")
     choose(page, "Known groups", "kind")
     assert "k-means is best, with 3 clusters" in compare(page)
-    for tab, shown in {"Choosing k": "BIC: ", "Against labels": "![x](y)", "Membership": "长度"}.items():
-        open_tab(page, tab)
+    views = {("Performance", "Choosing k"): "BIC: ", ("Clusters", "Against labels"): "![x](y)"}
+    for tab, shown in (views | {("Clusters", "Membership"): "长度"}).items():
+        open_tab(page, *tab)
         page.get_by_test_id("stVegaLiteChart").get_by_text(shown).first.wait_for()
-    open_tab(page, "The clusters")
+    open_tab(page, "Clusters", "Profiles")
     page.get_by_text("Cluster 2 (50 rows, 33%)").wait_for()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the table with its clusters").click()

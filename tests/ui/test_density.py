@@ -15,20 +15,20 @@ def test_curves_sliders_outliers_and_new_rows(server, page, tmp_path):
     charts = page.get_by_test_id("stVegaLiteChart")
     wait_until(lambda: charts.locator(".mark-line.role-mark").count() == 3)
 
-    open_tab(page, "Smoothing")
+    open_tab(page, "Explore", "Smoothing")
     curve = charts.locator(".mark-line.role-mark path").first
     before = curve.get_attribute("d")
     page.get_by_role("slider").press("ArrowLeft")
     wait_until(lambda: curve.get_attribute("d") != before)
     settle(page)
 
-    open_tab(page, "By category")
+    open_tab(page, "Explore", "By category")
     charts.get_by_text("![x](y)").wait_for()
     for tab, button, rows in (
-        ("Outliers", "Download every row", 200),
-        ("New rows", "Download the new rows", 40),
+        (("Explore", "Outliers"), "Download every row", 200),
+        (("New rows",), "Download the new rows", 40),
     ):
-        open_tab(page, tab)
+        open_tab(page, *tab)
         with page.expect_download() as download:
             page.get_by_role("button", name=button).click()
         found = pd.read_csv(download.value.path())

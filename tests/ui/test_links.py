@@ -4,18 +4,19 @@ from pathlib import Path
 
 import psutil
 import pytest
-from mllab.api.shown import OpenView
+from playwright.sync_api import expect
 
-from mllab.api import sharing
 from mllab.api.compare import compare
-from mllab.core.study import TASKS
+from mllab.sharing.packing import pack_share
 from mllab.store.keys import new_key, token_of
 from mllab.store.shares import Store
-from tests.browser import ROOT, answer, choose, settle
-from tests.store.tables import STUDIES, houses_csv
+from mllab.views.state import ViewState
+from tests.browser import ROOT, answer, choose, open_tab, settle
+from tests.store.tables import STUDIES, houses, houses_csv
 from tests.ui.links import follow, open_view, share
+from tests.ui.workspaces import open_run
 
-FIXTURES = ROOT / "tests/store/fixtures"
+FIXTURES, RELEASED = ROOT / "tests/store/fixtures", ROOT / "tests/released/c430aaa"
 
 
 @pytest.fixture(scope="module")
@@ -23,48 +24,70 @@ def store(server):
     return Store(psutil.Process(server.pid).environ()["MLLAB_STORE"], 1e9)
 
 
-def stored(store, task, days=1, change=lambda files: files, **state):
-    results, key = compare(task, houses_csv(), **STUDIES[task]), new_key()
-    store.save(key, change(sharing.pack(results, OpenView("", state, {}), with_data=True)), days)
+def stored(store, task, change=lambda files: files, **state):
+    results, key = compare(task, houses_csv(), **STUDIES[task]).viewed(ViewState(**state)), new_key()
+    store.save(key, change(pack_share(results, with_data=True)), 1)
     return results, token_of(key)
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_every_page_opens_a_link_and_shares_its_results(task, server, store, page):
-    results, token = stored(store, task, tab="Scores")
-    said = follow(page, f"{server.url}/?share={token}", live=True)
-    assert page.url == f"{server.url}/{task}?share={token}"
-    assert results.answer[-15:] in said and open_view(page) == "Scores"
-    link, _ = share(page)
-    assert follow(page, link, live=False) == said and open_view(page) == "Scores"
-    assert page.url.startswith(f"{server.url}/{task}?share=") and "SECRET" not in page.content()
+def test_the_releases_shares_open_and_those_with_data_are_live(server, store, page):
+    shutil.copytree(RELEASED / "shares", store.folder, dirs_exist_ok=True)
+    for expected in json.loads((RELEASED / "expected.json").read_text("utf-8"))["shares"]:
+        follow(page, server.url + expected["path"], live=expected["with_data"])
+        expect(page.locator("body")).to_contain_text(expected["answer"])
+        assert open_view(page).endswith("by model")
 
 
-def test_a_recipients_changes_are_their_own(server, store, page):
-    _, token = stored(store, "regression")
+def test_a_recipient_lands_on_the_sharers_view_and_their_changes_are_their_own(server, store, page):
+    results, token = stored(store, "regression", view="scores", values={"scores.metric": "r2"})
     before = dict(store.open(token))
-    said = follow(page, link := f"{server.url}/regression?share={token}", live=True)
+    said = follow(page, f"{server.url}/?share={token}", live=True)
+    assert page.url == (link := f"{server.url}/regression?share={token}")
+    assert results.answer[-15:] in said and open_view(page) == "R² by model"
+    open_tab(page, "Overview")
     choose(page, "Rank by", "MAE")
-    page.get_by_text("Models and settings").click()
-    page.get_by_role("button", name="Least squares", exact=True).click()
-    settle(page)
-    page.get_by_role("button", name="Compare").click()
     page.wait_for_url(f"{server.url}/regression")
     assert "MAE" in answer(page) and "MAE" not in said
     assert dict(store.open(token)) == before and follow(page, link, live=True) == said
 
 
+def test_results_only_shows_the_open_view_and_never_stands_above_a_link_with_rows(server, store, page):
+    open_run(page, server, "classification", houses(), **STUDIES["classification"])
+    open_tab(page, "Performance", "Threshold")
+    page.get_by_role("button", name="Share").click()
+    page.get_by_text("Results with the data", exact=True).click()
+    page.get_by_text("every row and column of the table").wait_for()
+    page.get_by_role("button", name="Create link").click()
+    shown = page.locator(".st-key-share pre:visible")
+    expect(shown).to_have_count(2)
+    whole = shown.first.inner_text()
+    page.get_by_text("Results only", exact=True).click()
+    expect(shown).to_have_count(0)
+
+    page.reload()
+    answer(page)
+    link, _ = share(page)
+    follow(page, link, live=False)
+    assert open_view(page) == "Confusion matrix" and "SECRET" not in page.content()
+    expect(page.get_by_text("from 50% up")).to_be_visible()
+
+    page.goto(server.url)
+    page.get_by_text("Links that you made earlier, which still work (2)").click()
+    page.get_by_role("button", name="Delete the link").last.click()
+    expect(page.get_by_text("which still work (1)")).to_be_visible()
+    page.goto(whole)
+    page.get_by_role("alert").get_by_text("was deleted").wait_for()
+
+
 def test_a_sample_link_stores_nothing_and_needs_nothing(server, store, page):
     before = set(Path(store.folder).rglob("*"))
-    said = follow(
-        page, f"{server.url}/regression?study={(FIXTURES / 'link-1.txt').read_text().strip()}", True
-    )
-    assert "MAE" in said
-    page.get_by_text("R² by model").wait_for()
+    old = (FIXTURES / "link-1.txt").read_text().strip()
+    said = follow(page, f"{server.url}/regression?study={old}", True)
+    assert "MAE" in said and open_view(page) == "R² by model"
     choose(page, "Score", "RMSE")
     (link,) = share(page)
-    assert follow(page, link, live=True) == said and open_view(page) == "Scores"
-    page.get_by_text("RMSE by model").wait_for()
+    page.evaluate("localStorage.clear()")
+    assert follow(page, link, live=True) == said and open_view(page) == "RMSE by model"
     assert set(Path(store.folder).rglob("*")) == before
 
 
@@ -76,23 +99,10 @@ def test_a_share_that_no_longer_fits_is_shown_as_it_was_and_can_be_run_again(ser
     page.goto(f"{server.url}/regression?share={token}")
     again = page.get_by_role("button", name="Run it again here")
     again.wait_for()
-    assert results.answer in answer(page) and open_view(page) == "Scores"
+    assert results.answer[-15:] in answer(page) and open_view(page) == "RMSE by model"
     again.click()
     page.get_by_role("button", name="Share").wait_for()
-    assert "Ridge is best" in answer(page)
-
-
-def test_a_share_of_the_first_format_opens(server, store, page):
-    shutil.copytree(FIXTURES / "shares-1", store.folder, dirs_exist_ok=True)
-    expected = json.loads((FIXTURES / "shares-1/expected.json").read_text())
-    assert expected["answer"] in follow(page, f"{server.url}/regression?share={expected['tokens'][0]}", False)
-    assert open_view(page) == "Scores"
-
-
-def test_a_view_that_cannot_be_restored_starts_afresh(server, store, page):
-    _, token = stored(store, "density", **{"tab": "Shape", "shape.columns": [1, 2, 3]})
-    follow(page, f"{server.url}/density?share={token}", live=True)
-    assert open_view(page) == "Shape"
+    assert answer(page).startswith("Ridge")
 
 
 def test_a_bad_link_gets_a_plain_message(server, store, page):

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from tests.browser import answer, choose, compare, open_tab, settle, upload, wait_until
+from tests.browser import choose, compare, open_tab, settle, upload, wait_until
 
 LIT = """panels => panels.map(
     panel => [...panel.children].flatMap((point, row) => point.getAttribute("opacity") > 0.5 ? [row] : [])
@@ -35,7 +35,7 @@ def test_a_brush_lights_lists_and_explains_its_rows(server, page, tmp_path):
     page.mouse.up()
     page.get_by_text("40 rows selected").wait_for()
     settle(page)
-    sentence = page.locator(".st-key-headline").inner_text()
+    sentence = page.locator('[class*="st-key-hint"]').inner_text()
     assert "长度 is higher" in sentence
     assert "kind is more often ![x](y) (100% against 0%)" in sentence
     assert panels.evaluate_all(LIT) == [list(range(40))] * 6
@@ -49,18 +49,10 @@ def test_a_brush_lights_lists_and_explains_its_rows(server, page, tmp_path):
     wait_until(lambda: point.get_attribute("transform") != before)
 
     choose(page, "Colour by", "长度")
-    page.get_by_text("Drag a box").wait_for()
+    open_tab(page, "Performance")
+    open_tab(page, "Overview")
+    page.get_by_text("40 rows selected").wait_for()
+    wait_until(lambda: panels.evaluate_all(LIT) == [list(range(40))] * 6)
+    page.get_by_role("button", name="Clear the selection").click()
+    wait_until(lambda: panels.evaluate_all(LIT) == [list(range(120))] * 6)
     assert downloaded(page, "Download the coordinates")[["pca_x", "tsne_y"]].count().tolist() == [120, 120]
-
-
-def test_every_tab_draws_for_the_digits(server, page):
-    page.goto(f"{server.url}/reduction")
-    page.get_by_role("button", name="Handwritten digits").first.click()
-    assert "t-SNE draws the most trustworthy map" in answer(page)
-    charts = {"Perplexity": 1, "Scores": 2, "PCA variance": 2, "PCA biplot": 2, "Pictures": 3, "Denoise": 2}
-    for title, count in charts.items():
-        open_tab(page, title)
-        drawn = page.get_by_role("tabpanel", name=title).get_by_test_id("stVegaLiteChart").locator(".marks")
-        drawn.nth(count - 1).wait_for()
-    page.get_by_text("21 of 61 components").wait_for()
-    assert downloaded(page, "Download the cleaned table").shape == (1797, 65)

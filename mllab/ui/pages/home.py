@@ -23,7 +23,7 @@ QUESTIONS = {
 def show(workspace: Workspace, id: str) -> None:
     with st.container(key="hero"):
         st.title("Which model suits your table?", anchor=False)
-        st.write("Upload a file as it is, pick a question, and see models side by side, honestly scored.")
+        st.write("Bring a file as it is, pick a question, and see models side by side, honestly scored.")
     upload_table(workspace)
     if workspace.current:
         with st.container(border=True):

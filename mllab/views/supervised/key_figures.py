@@ -10,6 +10,9 @@ from mllab.views.common.key_figures import KEY_FIGURES, main_scores
 from mllab.views.view import Blocks, Chosen
 
 
+SCORED = ("accuracy", "precision", "recall")
+
+
 def _blocks(results: Any, chosen: Chosen) -> Blocks:
     id, classifies = results.entry().id, bool(results.problem.labels)
     if id in results.thresholds:
@@ -31,12 +34,9 @@ def _blocks(results: Any, chosen: Chosen) -> Blocks:
     if BASELINE.id in results.scores.outputs and (guess := results.scores.of(BASELINE.id)[loss.id].value):
         change = results.leaderboard.at[id, loss.id] / guess - 1
         about = f"Its {loss.in_a_sentence}, against guessing without looking at any column."
-        said = (
-            f"{min(abs(change), 0.99) if change < 0 else change:,.0%} {'lower' if change <= 0 else 'higher'}"
-        )
+        said = f"{int(100 * abs(change)):,}% {'lower' if change <= 0 else 'higher'}"
         figures.append(("Error against baseline", said, about))
     yield KeyFigures(figures)
 
 
-SCORED = ("accuracy", "precision", "recall")
 SUPERVISED_FIGURES = replace(KEY_FIGURES, blocks=_blocks)
