@@ -1,4 +1,12 @@
-"""Compare machine-learning models on your own table, honestly scored."""
+"""Compare machine-learning models on your own table, honestly scored.
+
+Start with `compare_regressors`, `compare_classifiers`, `compare_clusterings`, `compare_embeddings` or
+`compare_densities`. Each takes a file or a DataFrame, and returns results to print, explore and export.
+
+>>> results = mllab.compare_regressors("penguins.csv", "body_mass_g", models=["baseline", "ridge"])
+>>> results.save("model.mllab")
+>>> answered, notes = mllab.load("model.mllab").annotate("penguins.csv")
+"""
 
 from importlib import import_module
 from typing import Any
@@ -6,6 +14,7 @@ from typing import Any
 __version__ = "0.2.0"
 
 # Names load on first use, so that `import mllab` and `mllab --help` do not wait for scikit-learn.
+# Editors read the same names, with their types, from __init__.pyi.
 _HOMES = {
     "InputError": "mllab.core.errors",
     "Table": "mllab.core.table",
@@ -17,6 +26,12 @@ _HOMES = {
     "compare_densities": "mllab.api.compare",
     "load": "mllab.api.saved",
     "refit": "mllab.api.saved",
+    "Predictor": "mllab.export.predictor",
+    "RegressionResults": "mllab.results.regression",
+    "ClassificationResults": "mllab.results.classification",
+    "ClusteringResults": "mllab.results.clustering",
+    "ReductionResults": "mllab.results.reduction",
+    "DensityResults": "mllab.results.density",
 }
 __all__ = list(_HOMES)
 

@@ -1,8 +1,11 @@
 """The five comparisons. Each loads its libraries only once the workers have begun to load theirs."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from mllab.core.docstrings import documented
 from mllab.core.importing import quick_imports
 
 if TYPE_CHECKING:
@@ -12,126 +15,240 @@ if TYPE_CHECKING:
     from mllab.results.reduction import ReductionResults
     from mllab.results.regression import RegressionResults
 
+Column = str | int  # its name
 
+
+@documented
 def compare_regressors(
     data: Any,
-    target: Any = None,
+    target: Column | None = None,
     *,
-    features: Sequence[Any] | None = None,
+    features: Sequence[Column] | None = None,
     models: Sequence[Any] | None = None,
-    scaling: str = "standard",
     rank_by: str | None = None,
-    seed: int = 0,
+    scaling: str = "standard",
+    split: str = "auto",
     folds: int = 5,
-    group: Any = None,
-    time: Any = None,
-    **more: Any,
-) -> "RegressionResults":
-    """Score models that predict the number `target`, on the same held-out rows.
+    holdout: float = 0.25,
+    group: Column | None = None,
+    time: Column | None = None,
+    seed: int = 0,
+    time_limit: float | None = 300,
+    progress: Callable[[float], None] | bool | None = None,
+) -> RegressionResults:
+    """Score models that predict a number, all on the same held-out rows.
 
-    `data` is a path, a DataFrame or a table. Each of `models` is an id, (id, parameters) or a
-    scikit-learn estimator. `more` takes `split`, `holdout`, `time_limit` and `progress`.
+    Parameters
+    ----------
+    {data} {target} {features} {models[own]}
+    rank_by : {"rmse", "mae", "median_ae", "r2", "mape", "rmsle"}, default "rmse"
+        The metric that orders the leaderboard.
+    {scaling} {split} {folds} {holdout} {group} {time} {seed} {time_limit} {progress}
+
+    Returns
+    -------
+    RegressionResults
+        Print it, or start from `answer`, `leaderboard`, `notes`, `predict` and `report`. Its `best` has
+        the top score, or is the blend when that is within one standard error of it.
+
+    Examples
+    --------
+    >>> results = mllab.compare_regressors("penguins.csv", "body_mass_g", models=["baseline", "ridge"])
+    >>> results.best
+    'ridge'
     """
-    columns: dict[str, Any] = {"target": target, "features": features, "group": group, "time": time}
-    method: dict[str, Any] = {
-        "models": models,
-        "scaling": scaling,
-        "rank_by": rank_by,
-        "seed": seed,
-        "folds": folds,
-    }
-    return compare("regression", data, **columns, **method, **more)
+    return compare("regression", **locals())
 
 
+@documented
 def compare_classifiers(
     data: Any,
-    target: Any = None,
+    target: Column | None = None,
     *,
-    features: Sequence[Any] | None = None,
+    features: Sequence[Column] | None = None,
     models: Sequence[Any] | None = None,
-    scaling: str = "standard",
     rank_by: str | None = None,
-    seed: int = 0,
+    positive: Any = None,
+    scaling: str = "standard",
+    split: str = "auto",
     folds: int = 5,
-    group: Any = None,
-    time: Any = None,
-    **more: Any,
-) -> "ClassificationResults":
-    """Score models that predict the label `target`, on the same held-out rows.
+    holdout: float = 0.25,
+    group: Column | None = None,
+    time: Column | None = None,
+    seed: int = 0,
+    time_limit: float | None = 300,
+    progress: Callable[[float], None] | bool | None = None,
+) -> ClassificationResults:
+    """Score models that predict a class, all on the same held-out rows, in stratified folds.
 
-    The arguments are those of `compare_regressors`, and `more` also takes the `positive` class.
+    Parameters
+    ----------
+    {data} {target} {features} {models[own]}
+    rank_by : str, default "log_loss"
+        The metric that orders the leaderboard. Also "accuracy", "balanced_accuracy", "roc_auc",
+        "average_precision", "f1", "precision", "recall" and "mcc".
+    positive : optional
+        The class that precision, recall, F1 and the curves are about. By default the rarer of two; with
+        more classes, they are means over the classes.
+    {scaling} {split} {folds} {holdout} {group} {time} {seed} {time_limit} {progress}
+
+    Returns
+    -------
+    ClassificationResults
+        Print it, or start from `answer`, `leaderboard`, `notes`, `predict` and `report`. Its `best` has
+        the top score, or is the blend when that is within one standard error of it.
+
+    Examples
+    --------
+    >>> results = mllab.compare_classifiers("penguins.csv", "sex", models=["baseline", "logistic"])
+    >>> results.best
+    'logistic'
     """
-    columns: dict[str, Any] = {"target": target, "features": features, "group": group, "time": time}
-    method: dict[str, Any] = {
-        "models": models,
-        "scaling": scaling,
-        "rank_by": rank_by,
-        "seed": seed,
-        "folds": folds,
-    }
-    return compare("classification", data, **columns, **method, **more)
+    return compare("classification", **locals())
 
 
+@documented
 def compare_clusterings(
     data: Any,
     *,
     k: int | None = None,
-    labels: Any = None,
-    features: Sequence[Any] | None = None,
+    labels: Column | None = None,
+    features: Sequence[Column] | None = None,
     models: Sequence[Any] | None = None,
-    scaling: str = "standard",
     rank_by: str | None = None,
+    embedding: str = "none",
+    components: int | None = None,
+    scaling: str | None = None,
     seed: int = 0,
-    **more: Any,
-) -> "ClusteringResults":
-    """Rank ways of grouping the rows. With no `k`, each model chooses its own.
+    time_limit: float | None = 300,
+    progress: Callable[[float], None] | bool | None = None,
+) -> ClusteringResults:
+    """Group the rows in several ways and rank the groupings, or find that there are no clusters.
 
-    `labels` is a column to score against, never a feature. `more` takes `embedding` ("pca" or "tsne"),
-    `components`, `time_limit` and `progress`.
+    Parameters
+    ----------
+    {data}
+    k : int, optional
+        The number of clusters. By default each model chooses its own, from 2 to 10, and on up to 40
+        while more clusters are found.
+    labels : str, optional
+        A column to score against. It is never a feature, and has no say in k or the default ranking.
+    {features} {models}
+    rank_by : str, default "separation"
+        The metric that orders the leaderboard: "separation" (the density gap), "silhouette",
+        "davies_bouldin" or "stability", and with `labels` also "ari" or "nmi".
+    embedding : {"none", "pca", "tsne"}, default "none"
+        Cluster the rows on this map. Scores still use the table's own columns.
+    components : int, optional
+        With embedding="pca". By default enough for 90% of the variance, and at most 50.
+    {scaling[auto]} {seed} {time_limit} {progress}
+
+    Returns
+    -------
+    ClusteringResults
+        Print it, or start from `answer`, `has_clusters`, `clusters`, `descriptions` and `report`.
+
+    Examples
+    --------
+    >>> results = mllab.compare_clusterings("penguins.csv", k=3, labels="species", models=["kmeans"])
+    >>> len(set(results.clusters()))
+    3
     """
-    shared = {"features": features, "models": models, "scaling": scaling, "rank_by": rank_by, "seed": seed}
-    return compare("clustering", data, **{"target": labels, "k": k, **shared, **more})
+    return compare("clustering", **locals())
 
 
+@documented
 def compare_embeddings(
     data: Any,
-    labels: Any = None,
+    labels: Column | None = None,
     *,
-    features: Sequence[Any] | None = None,
+    features: Sequence[Column] | None = None,
     models: Sequence[Any] | None = None,
-    scaling: str = "standard",
     rank_by: str | None = None,
+    neighbours: int = 5,
+    scaling: str | None = None,
     seed: int = 0,
-    **more: Any,
-) -> "ReductionResults":
+    time_limit: float | None = 300,
+    progress: Callable[[float], None] | bool | None = None,
+) -> ReductionResults:
     """Map the rows in two dimensions in several ways, and score how faithful each map is.
 
-    `data` is a path, a DataFrame or a table. The column `labels` colours the maps and is never a feature.
-    Each of `models` is an id or (id, parameters). `more` takes `neighbours`, `time_limit` and `progress`.
+    Parameters
+    ----------
+    {data}
+    labels : str, optional
+        A column that colours the maps. It is never a feature.
+    {features} {models}
+    rank_by : str, default "trustworthiness"
+        The metric that orders the leaderboard. Also "neighbours_kept" and "distance_correlation" (the
+        Shepard correlation).
+    neighbours : int, default 5
+        How many of each row's nearest neighbours the scores count.
+    {scaling[auto]} {seed} {time_limit} {progress}
+
+    Returns
+    -------
+    ReductionResults
+        Print it, or start from `answer`, `leaderboard`, `embedding` and `report`.
+
+    Examples
+    --------
+    >>> results = mllab.compare_embeddings("penguins.csv", labels="species", models=["pca"])
+    >>> results.embedding().shape[1]
+    2
     """
-    choices = {"target": labels, "features": features, "models": models, "rank_by": rank_by, **more}
-    return compare("reduction", data, scaling=scaling, seed=seed, **choices)
+    return compare("reduction", **locals())
 
 
+@documented
 def compare_densities(
     data: Any,
     *,
-    features: Sequence[Any] | None = None,
+    features: Sequence[Column] | None = None,
+    labels: Column | None = None,
+    target: Column | None = None,
     models: Sequence[Any] | None = None,
-    scaling: str = "standard",
     rank_by: str | None = None,
-    seed: int = 0,
+    scaling: str | None = None,
+    split: str = "auto",
     folds: int = 5,
-    labels: Any = None,
-    **more: Any,
-) -> "DensityResults":
-    """Rank density models by the log-likelihood of held-out rows, in the data's own units.
+    holdout: float = 0.25,
+    group: Column | None = None,
+    time: Column | None = None,
+    seed: int = 0,
+    time_limit: float | None = 300,
+    progress: Callable[[float], None] | bool | None = None,
+) -> DensityResults:
+    """Rank density models by the log-likelihood of held-out rows, in the columns' own units.
 
-    `labels` is a category to split the charts by, never a feature. `more` takes `group`, `time`,
-    `split`, `holdout`, `time_limit` and `progress`.
+    Parameters
+    ----------
+    {data} {features}
+    labels : str, optional
+        A category to split the charts by. It is never a feature.
+    target : str, optional
+        Another name for `labels`.
+    {models}
+    rank_by : {"log_likelihood"}, optional
+        The metric that orders the leaderboard.
+    scaling : {"auto", "standard", "minmax", "none"}, default "auto"
+        How columns are weighed against each other. `results.notes` says what "auto" did.
+    split : {"auto", "shuffled", "unshuffled", "holdout", "leave_one_out"}, default "auto"
+        "auto" shuffles. Copies of a row always stay in one fold.
+    {folds} {holdout} {group} {time} {seed} {time_limit} {progress}
+
+    Returns
+    -------
+    DensityResults
+        Print it, or start from `answer`, `leaderboard`, `log_density`, `sample` and `report`.
+
+    Examples
+    --------
+    >>> results = mllab.compare_densities("penguins.csv", features=["body_mass_g"])
+    >>> results.sample(3).shape
+    (3, 1)
     """
-    shared = {"features": features, "models": models, "scaling": scaling, "rank_by": rank_by, "seed": seed}
-    return compare("density", data, **{"target": labels, "folds": folds, **shared, **more})
+    return compare("density", **locals())
 
 
 def compare(
@@ -139,10 +256,11 @@ def compare(
     data: Any,
     *,
     time_limit: float | None = None,
-    progress: Callable[[float], None] | None = None,
+    progress: Callable[[float], None] | bool | None = None,
+    labels: Column | None = None,
     **choices: Any,
 ) -> Any:
-    """Read, design, run and wait. `choices` are those of `Task.design`."""
+    """Read, design, run and wait. `choices` are those of `Task.design`, which calls labels the target."""
     from mllab.engine.executors import executor
 
     executor()
@@ -152,5 +270,7 @@ def compare(
         from mllab.tables import read_table
 
         kind = results_type(task)
+    if labels is not None:
+        choices["target"] = labels
     table = read_table(data)
     return Comparison.start(kind, table, kind.task.design(table, **choices), time_limit).wait(progress)

@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.export import model_file
 from mllab.export.predictor import Predictor
@@ -11,13 +12,48 @@ from mllab.export.predictor import Predictor
 Saved = str | PathLike[str] | bytes
 
 
+@documented
 def load(saved: Saved) -> Predictor:
-    """A model that `results.save` wrote. No code from the file is run."""
+    """Open a saved model. No code from the file is run.
+
+    The model must give the answers that were recorded with it, on eight made-up rows. If a newer library
+    makes it give others, it is refused, and `refit` mends it.
+
+    Parameters
+    ----------
+    {saved}
+
+    Returns
+    -------
+    Predictor
+
+    Examples
+    --------
+    >>> regression.save("model.mllab")
+    >>> predicted = mllab.load("model.mllab").predict("penguins.csv")
+    """
     return model_file.parse(_content(saved), Predictor)
 
 
+@documented
 def refit(saved: Saved, data: Any) -> Predictor:
-    """Fit a saved model afresh on its training table, with the libraries installed now."""
+    """Fit a saved model afresh, with its recorded choices and the libraries installed now.
+
+    Parameters
+    ----------
+    {saved}
+    data : path, bytes, file object or DataFrame
+        Its training table, or a newer one with the same columns. It is read with the recorded options.
+
+    Returns
+    -------
+    Predictor
+
+    Examples
+    --------
+    >>> regression.save("model.mllab")
+    >>> mllab.refit("model.mllab", "penguins.csv").save("new.mllab")
+    """
     from mllab.api.compare import compare
     from mllab.tables import read_table
 

@@ -41,6 +41,9 @@ class Results(Generic[P]):
     task: ClassVar[Task[Any]]
     views: ClassVar[tuple[View, ...]]
     scored_on: ClassVar[str] = "Held-out rows"
+    table: Table
+    study: Study
+    problem: P
 
     def __init__(
         self, table: Table, study: Study, problem: P, outcomes: Outcomes, release: str = __version__

@@ -1,6 +1,5 @@
 """A study under way."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
 
 from mllab import __version__
@@ -10,6 +9,7 @@ from mllab.core.table import Table
 from mllab.core.trial import Outcome, Problem, overall
 from mllab.engine.admission import claim_rows
 from mllab.engine.run import Run
+from mllab.results.progress import Progress, watching
 from mllab.tasks.task import Outcomes
 
 if TYPE_CHECKING:
@@ -74,8 +74,9 @@ class Comparison:
         """Judge by another metric or positive class from now on."""
         self._results = self.results().ranked(rank_by, positive)
 
-    def wait(self, progress: Callable[[float], None] | None = None) -> Any:
-        self.run.wait(tick=lambda: progress(self.run.progress) if progress else None)
+    def wait(self, progress: Progress = None) -> Any:
+        with watching(progress) as tell:
+            self.run.wait(tick=lambda: tell(self.run.progress))
         return self.results()
 
 

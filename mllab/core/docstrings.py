@@ -1,0 +1,74 @@
+"""Parameters that several public functions share, described once and shown in full by `help()`."""
+
+import re
+import textwrap
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Each entry is in numpydoc's form. A word in brackets tells apart two parameters of one name.
+_ENTRIES = """
+data : path, bytes, file object, DataFrame or Table
+    The table. Anything but a Table is read as `read_table` reads it.
+target : str, optional
+    The column to predict. Rows in which it is empty are set aside. By default the last column that
+    suits the task; `results.study.target` names it.
+features : list of str, optional
+    The columns to learn from. By default every usable one; `results.notes` names the rest, with why.
+models : list, optional
+    Each is an id or (id, parameters); `mllab models TASK` lists both, and marks the default set.
+models[own] : list, optional
+    Each is an id, (id, parameters), a scikit-learn estimator or (name, estimator). An estimator is given
+    the prepared numeric columns. `mllab models TASK` lists the ids, and marks the default set.
+scaling : {"standard", "minmax", "none"}, default "standard"
+    How numbers are scaled, within each fold, for the models that need it.
+scaling[auto] : {"auto", "standard", "minmax", "log", "robust", "none"}, default "auto"
+    "auto" standardises, after taking the logarithm of very skewed columns, and gives one scale to
+    columns that are in one unit. `results.notes` says what it did.
+split : {"auto", "shuffled", "unshuffled", "holdout", "leave_one_out"}, default "auto"
+    "auto" shuffles, unless a quick model's error is significantly, and at least a tenth, higher when
+    rows are split by a time or a subject that the table holds. It then splits by that column, which
+    `results.settled` names. Copies of a row always stay in one fold.
+folds : int, default 5
+    The number of folds. A tiny table gets fewer.
+holdout : float, default 0.25
+    The share of rows that are tested, with split="holdout".
+group : str, optional
+    Rows that share a value of this column stay in one fold.
+time : str, optional
+    Each period of this column is predicted from earlier rows only.
+seed : int, default 0
+    Decides the folds, the samples and every random model, so that a run repeats exactly.
+time_limit : float, default 300
+    Seconds of fitting for each model. One that takes longer is listed as "timed_out".
+progress : callable or bool, optional
+    A function that is given the share done, from 0 to 1. True shows a bar and False hides it. By default
+    a notebook shows one after a second, and a script shows none.
+model : str, optional
+    The id of a model on the leaderboard. By default, the best one that this applies to.
+models[some] : list of str, optional
+    Ids of models on the leaderboard. By default, the best few that this applies to.
+rows : dict, DataFrame, path or bytes
+    One new row, or a table of them. Columns match by name, and are read as the training table's were.
+threshold : float, optional
+    With two classes, the probability from which a row is called positive. By default the likelier class.
+path : str or path, optional
+    A file to write it to as well.
+saved : path or bytes
+    A file that `results.save`, `mllab compare --save` or the app wrote.
+"""
+SHARED = {
+    entry.split()[0]: re.sub(r"^(\w+)\[\w+\]", r"\1", entry)
+    for entry in re.split(r"\n(?=\S)", _ENTRIES.strip())
+}
+
+
+def documented(function: F) -> F:
+    """Replace each line of the docstring such as `{folds} {seed}` with those parameters' entries."""
+
+    def entries(line: re.Match[str]) -> str:
+        return textwrap.indent("\n".join(SHARED[name[1:-1]] for name in line[2].split()), line[1])
+
+    function.__doc__ = re.sub(r"(?m)^( *)((?:\{[\w\[\]]+\} ?)+)$", entries, function.__doc__ or "")
+    return function
