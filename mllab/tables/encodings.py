@@ -31,6 +31,7 @@ SAMPLED_BYTES = 200_000
 NO_WORDS = re.compile(
     "[\x80-\x9f\u2200-\u25ff\ue000-\uf8ff]"
 )  # controls, operators, box drawing, private use
+WESTERN = b"the words of the table"  # with no language around them, chardet takes £ and ² for Polish letters
 BETWEEN_WORDS = re.compile(rb"[,;\t\r\n][-0-9.,;\t\r\n ]*")
 
 
@@ -74,9 +75,14 @@ def _words(data: bytes) -> bytes:
     starts = range(0, len(data), SAMPLED_BYTES)
     start = next((start for start in starts if not data[start : start + SAMPLED_BYTES].isascii()), 0)
     sample = data[start : data.find(b"\n", start + SAMPLED_BYTES) + 1 or None]
-    words = dict.fromkeys(BETWEEN_WORDS.split(sample))
-    words = dict.fromkeys(BETWEEN_WORDS.split(sample))
-    return b",".join(word for word in words if not word.isascii() or b"\0" in word) or sample
+    words = {word.translate(None, b"0123456789"): word for word in BETWEEN_WORDS.split(sample)}.values()
+    if b"\0" in sample:  # UTF-16, or no text at all
+        return b",".join(words) or sample
+    return (
+        b",".join([*(word for word in words if not word.isascii()), WESTERN])
+        if not sample.isascii()
+        else sample
+    )
 
 
 def _some(text: str) -> str:

@@ -28,6 +28,8 @@ def test_the_first_accent_may_come_late():
     ("encoding", "header"),
     [
         ("cp1252", "Hour,Temperature(°C),Dew point(°C)"),
+        ("cp1252", "hour,wind °,speed"),
+        ("cp1252", "rooms,area (m²),price (£)"),
         ("cp1250", "číslo,město,výška"),
         ("cp1251", "номер,площадь,цена"),
         ("gbk", "编号,面积,价格"),
@@ -40,8 +42,13 @@ def test_a_header_above_many_numbers_is_enough(encoding, header):
         (header + "\n" + "".join(f"{n},{n % 40}.5,3\n" for n in range(8760))).encode(encoding)
     )
     assert list(table.frame) == header.split(",")
-    assert header.split(",")[1][:8] in table.notes[0]
+    assert next(letter for letter in header if not letter.isascii()) in table.notes[0]
 
 
 def test_accents_stored_apart_from_their_letters():
     assert mllab.read_table("Ho\u0308he,n\nKo\u0308ln,1\n".encode()).frame["Höhe"][0] == "Köln"
+
+
+def test_prices_in_pounds():
+    text = "item,price\n" + "".join(f"tea,£{n}.50\n" for n in range(300))
+    assert mllab.read_table(text.encode("cp1252")).frame["price"][2] == 2.5
