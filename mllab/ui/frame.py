@@ -50,8 +50,17 @@ def _open_tab(groups: dict[str, list[Part]], current: Part, choose: Callable[[st
         choose(last[group] if last.get(group) in ids else ids[0])
 
     names = list(groups)
-    tab = st.tabs(names, **bound(f"{key}.tabs", current.group, open_group))[names.index(current.group)]
+    tabs = st.tabs(names, default=current.group, **bound(f"{key}.tabs", current.group, open_group))
+    tab = tabs[names.index(current.group)]
     if len(ids := {part.title: part.id for part in groups[current.group]}) > 1:
         picker = bound(f"{key}.views.{current.group}", current.title, lambda title: choose(ids[title]))
-        tab.pills("View", list(ids), required=True, label_visibility="collapsed", wrap=True, **picker)
+        tab.pills(
+            "View",
+            list(ids),
+            default=current.title,
+            required=True,
+            label_visibility="collapsed",
+            wrap=True,
+            **picker,
+        )
     return tab

@@ -16,6 +16,7 @@ from mllab.tables.encodings import LEGACY
 from mllab.tables.options import ALL_COLUMNS, DATE_ORDERS, KINDS, SEPARATORS, revised
 from mllab.tables.summary import summarise
 from mllab.ui.text import bullets, literal
+from mllab.ui.widgets import bound
 
 Options = dict[str, Any]
 
@@ -106,18 +107,17 @@ def _buttons(group: list[Offer], key: str) -> Options | None:
 
 
 def _file_controls(table: Table, changes: Options) -> None:
-    """Keys are fixed: each widget is set from the table, and reports a change through its callback."""
+    """Each widget shows the table's option, and reports a change through its callback."""
     current = table.detected | table.options | changes
 
-    def bound(option: str, shown: Any, meaning: Callable[[Any], Any]) -> dict[str, Any]:
-        key = f"reading.{option}"
-        st.session_state[key] = shown
-        return {"key": key, "on_change": lambda: _change(option, meaning(st.session_state[key]))}
+    def setting(option: str, shown: Any, meaning: Callable[[Any], Any]) -> dict[str, Any]:
+        return bound(f"reading.{option}", shown, lambda value: _change(option, meaning(value)))
 
     def menu(option: str, label: str, names: dict[Any, str], now: Any) -> None:
         names = names if now in names else {now: str(now)} | names
         values = {name: value for value, name in names.items()}
-        widget = bound(option, names[now], lambda name: values.get(name, name))
+        widget = setting(option, names[now], lambda name: values.get(name, name))
+        widget["index"] = list(names).index(now)
         next(places).selectbox(
             label, list(values), accept_new_options=option in ("encoding", "separator"), **widget
         )
@@ -128,17 +128,16 @@ def _file_controls(table: Table, changes: Options) -> None:
         menu("sheet", "Sheet or file", {name: name for name in sheets}, now)
     for option, (label, names) in MENUS.items():
         if option == "header" and "skip_rows" in table.detected:
-            widget = bound("skip_rows", current["skip_rows"] + 1, lambda line: line - 1)
-            next(places).number_input("The table starts on line", min_value=1, **widget)
+            widget = setting("skip_rows", current["skip_rows"] + 1, lambda line: line - 1)
+            next(places).number_input("The table starts on line", 1, value=current["skip_rows"] + 1, **widget)
         if option in table.detected or None in names:
             menu(option, label, names, current.get(option) or (None if None in names else current[option]))
     missing = current.get("missing") or {}
-    widget = bound(
-        "missing",
-        ", ".join(missing.get(ALL_COLUMNS, ())),
-        lambda text: _with_stand_ins(missing, ALL_COLUMNS, text),
+    words = ", ".join(missing.get(ALL_COLUMNS, ()))
+    widget = setting("missing", words, lambda text: _with_stand_ins(missing, ALL_COLUMNS, text))
+    next(places).text_input(
+        "Also missing, in every column", words, placeholder="such as -999, unknown", **widget
     )
-    next(places).text_input("Also missing, in every column", placeholder="such as -999, unknown", **widget)
 
 
 def _column_editor(table: Table) -> None:

@@ -18,7 +18,7 @@ def code(name: object) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+    return re.sub(r"([!#$&*+\-./:<=>@\[-`{-~])", r"\\\1", text)
 
 
 def bullets(sentences: list[str]) -> None:

@@ -1,5 +1,6 @@
-"""Draws controls. A widget has a fixed key, shows a value of the workspace, and changes it in a callback."""
+"""Draws controls. A widget only shows a value of the workspace, and changes it in a callback."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,19 +12,31 @@ from mllab.ui.text import literal
 from mllab.views.controls import Control
 
 WIDTHS = {"choice": 240, "several": "stretch", "number": 190, "slider": 340, "text": 190}
-_UNSET = object()
 
 
 def bound(key: str, shown: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
-    """Keyword arguments that make any widget show this value, and hand over the person's next one."""
-    if st.session_state.get(key, _UNSET) != shown:
-        st.session_state[key] = shown
+    """The key and callback of a widget that is given `shown` as its default.
+
+    When the value is changed elsewhere, the widget is made anew. Setting its state would not do: a browser
+    that misses that one message sends the old value back, as if the person had chosen it.
+    """
+    state = st.session_state
+    current = f"{key}.{state.setdefault(f'remade.{key}', 0)}"
+    if current in state and not _same(state[current], shown):
+        state[f"remade.{key}"] += 1
+        current = f"{key}.{state[f'remade.{key}']}"
 
     def on_change() -> None:
         with guarded():
-            changed(st.session_state[key])
+            changed(st.session_state[current])
 
-    return {"key": key, "on_change": on_change}
+    return {"key": current, "on_change": on_change}
+
+
+def _same(held: Any, shown: Any) -> bool:
+    if isinstance(held, list):
+        return set(held) == set(shown)
+    return math.isclose(held, shown) if isinstance(held, float) and shown is not None else held == shown
 
 
 def draw_control(
@@ -34,9 +47,9 @@ def draw_control(
     if control.options or control.kind == "several":
         _draw_options(control, value, key, changed, looks)
     elif control.kind == "toggle":
-        st.toggle(label, **looks, **bound(key, value, changed))
+        st.toggle(label, value, **looks, **bound(key, value, changed))
     elif control.kind == "text":
-        st.text_input(label, placeholder=control.placeholder, **looks, **bound(key, value, changed))
+        st.text_input(label, value, placeholder=control.placeholder, **looks, **bound(key, value, changed))
     elif control.kind == "file":
         if file := upload_box(label, key):
             with admit(len(file.content)):
@@ -49,16 +62,12 @@ def draw_control(
         )
         looks |= {"step": step, "format": "%d" if control.whole else "%.10g", **bound(key, value, changed)}
         if control.kind == "slider":
-            st.slider(label, low, high, **looks)
+            st.slider(label, low, high, value, **looks)
+        elif control.placeholder:  # only a box with no default can be emptied
+            st.session_state[looks["key"]] = value
+            st.number_input(label, low, high, None, placeholder=control.placeholder, **looks)
         else:
-            st.number_input(
-                label,
-                low,
-                high,
-                None if control.placeholder else "min",
-                placeholder=control.placeholder,
-                **looks,
-            )
+            st.number_input(label, low, high, value, **looks)
 
 
 def _draw_options(
@@ -72,18 +81,13 @@ def _draw_options(
         values[name] = option
     names, label = {option: name for name, option in values.items()}, literal(control.label)
     if control.kind == "several":
-        looks |= bound(
-            key, [names[one] for one in value], lambda picked: changed([values[n] for n in picked])
-        )
-        st.multiselect(
-            label,
-            list(values),
-            max_selections=control.most,
-            placeholder=control.placeholder,
-            wrap=True,
-            **looks,
-        )
+        shown = [names[one] for one in value]
+        looks |= bound(key, shown, lambda picked: changed([values[name] for name in picked]))
+        looks |= {"max_selections": control.most, "placeholder": control.placeholder, "wrap": True}
+        st.multiselect(label, list(values), shown, **looks)
+        return
+    looks |= bound(key, names[value], lambda picked: changed(values[picked]))
+    if control.kind == "slider":
+        st.select_slider(label, list(values), names[value], **looks)
     else:
-        looks |= bound(key, names[value], lambda picked: changed(values[picked]))
-        widget: Any = st.select_slider if control.kind == "slider" else st.selectbox
-        widget(label, list(values), **looks)
+        st.selectbox(label, list(values), list(values).index(names[value]), **looks)

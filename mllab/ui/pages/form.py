@@ -77,6 +77,7 @@ def _models(page: Page) -> None:
         "Models",
         list(models),
         selection_mode="multi",
+        default=chosen,
         format_func=lambda id: models[id].label,
         wrap=True,
         **picker,

@@ -60,7 +60,7 @@ def _button(page: Page, run: KeptRun) -> None:
 def _edit(page: Page, run: KeptRun) -> None:
     with st.popover("Name", size="small"):
         name = bound("run.name", run.name, lambda text: setattr(run, "name", text.strip()))
-        st.text_input("Name of this run", placeholder=f"Run {run.number}", max_chars=60, **name)
+        st.text_input("Name of this run", run.name, placeholder=f"Run {run.number}", max_chars=60, **name)
         st.button("Delete this run", icon=":material/delete:", on_click=page.dataset.remove, args=(run,))
 
 
