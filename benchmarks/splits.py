@@ -1,10 +1,11 @@
 """What the automatic split makes of public tables: `python -m benchmarks.splits [FILE TARGET [DROP ...]]`.
 
-It counts misses and false alarms against the labels in splits.json, plants decoys in the tables that have
-none, and measures how often 90% prediction intervals hold for later rows and for unseen subjects.
+It counts misses and false alarms against the labels in splits.json, plants decoys in other tables,
+and measures how often 90% prediction intervals hold for later rows and for unseen subjects.
 With a file, it measures only the intervals, on that file.
 """
 
+import contextlib
 import json
 import sys
 from pathlib import Path
@@ -83,13 +84,19 @@ def survey(name: str, frame: pd.DataFrame) -> dict:
     found = {"table": name, "by": by, "column": column, "labelled": column in labels.get(by, ())}
     ratios = [flattery(frame, target, way, names[0]) for way, names in labels.items() if names[0] != target]
     found["flattery"] = max(ratios, default=np.nan)
-    if by:
-        return found | interval_coverage(frame, target, by, column)
-    if labels:
-        return found
-    return found | {
-        decoy: chosen(planted, target)[1] is not None for decoy, planted in decoys(frame, target).items()
-    }
+    return found | interval_coverage(frame, target, by, column) if by else found
+
+
+def fooled(seed: int = 2028, count: int = 100) -> pd.DataFrame:
+    """For each table of another draw that stays shuffled as it is, whether each decoy changes that."""
+    rows = {}
+    for name, frame in draw_tables(seed, count):
+        with contextlib.suppress(mllab.InputError):
+            problem, by, _ = chosen(frame := mllab.read_table(frame).frame)
+            if not by:
+                planted = decoys(frame, target := problem.study.target)
+                rows[name] = {decoy: bool(chosen(one, target)[1]) for decoy, one in planted.items()}
+    return pd.DataFrame(rows).T
 
 
 def surveyed() -> list[dict]:
@@ -112,7 +119,6 @@ def report(rows: list[dict]) -> None:
         missed = found.loc[due & ~split, "flattery"].round(2).to_dict()
         print(f"Flattered over {least} times: {due.sum()}; missed {len(missed)}: {missed}")
     print("Split though not flattered:", list(found.index[split & (found["flattery"] <= 1.1)]))
-    print(found.filter(regex="birth|category|sorted").dropna().astype(int).agg(["sum", "count"]))
     print(found[split].groupby("by")[["auto", "shuffled"]].agg(["mean", "median", "count"]).round(3))
 
 
@@ -122,3 +128,4 @@ if __name__ == "__main__":
         print(interval_coverage(typed, sys.argv[2], *chosen(typed, sys.argv[2])[1:]))
     else:
         report(surveyed())
+        print(fooled().agg(["sum", "count"]))

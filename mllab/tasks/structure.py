@@ -185,20 +185,22 @@ def _as_subject(table: Table, values: pd.Series, words: str, y: np.ndarray) -> C
     # One level that fills a fold's share twice over is a common value, such as nought, and no subject.
     if min(len(sizes), repeats) < FEWEST_UNITS or sizes.max() > 0.4 * len(codes):
         return None
-    in_runs = np.count_nonzero(np.diff(codes) == 0) >= MOSTLY * repeats
     if named:
         # A subject may also be a school's or a letter's, and then has a word where a person has a code.
         topic = words == "subject" and not numeric and not re.search(r"\d", str(values.dropna().iloc[0]))
         return Candidate(name, "group", not (topic or RECURRING.search(words)))
     if len(sizes) < FEWEST_UNNAMED or repeats < len(sizes) / 2:
         return None
+    # Sorting a file by its target puts whatever decides the target in runs.
+    in_runs = np.count_nonzero(np.diff(codes) == 0) >= MOSTLY * repeats and _one_way(y) < 1
     even = np.median(sizes) > 1 and np.isclose(sizes, np.median(sizes), rtol=COUNT_TOLERANCE).mean() >= MOSTLY
-    many = len(sizes) ** 2 >= len(codes)  # more subjects than rows for each
-    if numeric and not (in_runs or even or (many and constant_within(codes, y))):  # it is a measurement
+    # More subjects than rows for each, and more than an ordinary category has even in a small table.
+    many = len(sizes) >= max(np.sqrt(len(codes)), 2 * FEWEST_UNNAMED)
+    fixed = constant_within(codes, y)
+    # A measurement with a target for each of its values is a formula. Subjects share a few labels.
+    if numeric and not (in_runs or even or (many and fixed and len(np.unique(y)) < len(sizes) / 2)):
         return None
-    if many or (in_runs and even) or constant_within(codes, y):
-        return Candidate(name, "group", False)
-    return None
+    return Candidate(name, "group", False) if many or fixed or (in_runs and even) else None
 
 
 def constant_within(codes: np.ndarray, values: np.ndarray) -> bool:

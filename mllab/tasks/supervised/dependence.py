@@ -129,8 +129,10 @@ def _measure(table: Table, problem: SupervisedProblem, candidate: Candidate) -> 
     X, names = quick_columns(problem, rows, y, hidden)
     if not names:
         return None
-    strict = _losses(X, y, folds)
-    shuffled = _losses(X, y, replace(folds, test_fold=random.permutation(folds.test_fold)))
+    mixed = replace(folds, test_fold=random.permutation(folds.test_fold))
+    strict, shuffled = _losses(X, y, folds), _losses(X, y, mixed)
+    if hidden:  # leaving out a few large levels shifts even the mean, with no subject being recognised
+        shuffled *= _loss_of_mean(y, folds) / _loss_of_mean(y, mixed)
     both = ~np.isnan(strict + shuffled)
     if both.sum() < BLOCKS:  # nearly all rows are of the first moment
         return None
@@ -183,6 +185,11 @@ def _learnable(folds: Folds, y: np.ndarray) -> bool:
     seen = [np.unique(y[folds.train(fold)]) for fold in range(folds.count)]
     known = np.concatenate([np.isin(y[folds.test(fold)], classes) for fold, classes in enumerate(seen)])
     return min(map(len, seen)) > 1 and known.mean() > FILLED
+
+
+def _loss_of_mean(y: np.ndarray, folds: Folds) -> float:
+    misses = (y[folds.test(fold)] - y[folds.train(fold)].mean(axis=0) for fold in range(folds.count))
+    return sum(float(np.sum(missed**2)) for missed in misses) or 1.0
 
 
 def _losses(X: np.ndarray, y: np.ndarray, folds: Folds) -> np.ndarray:
