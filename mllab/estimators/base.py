@@ -1,9 +1,9 @@
-"""What our regressors and classifiers have in common, by scikit-learn's conventions."""
+"""What our estimators have in common, by scikit-learn's conventions."""
 
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import BaseEstimator, TransformerMixin, is_classifier
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -41,3 +41,14 @@ class Supervised(BaseEstimator):
     @available_if(is_classifier)
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._output(self._rows(X))
+
+
+class Transformer(TransformerMixin, BaseEstimator):
+    """Of dense numbers. A subclass passes what `fit` is given through `_training`, and the rest `_rows`."""
+
+    def _training(self, X: Any) -> np.ndarray:
+        return validate_data(self, X, dtype=float)
+
+    def _rows(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return validate_data(self, X, reset=False, dtype=float)

@@ -31,7 +31,7 @@ class BestOf(Composite):
         for way in (range(start, len(self.candidates)), range(start - 1, -1, -1)) if splits else ():
             for index in way:
                 try:
-                    tried[index] = self._try(self.candidates[index], X, y, folds, splits)
+                    tried[index] = try_out(self.candidates[index], X, y, folds, splits, self.classes_)
                 except ValueError:  # such as more neighbours than rows
                     continue
                 if (loss := tried[index][0].sum()) < lowest:
@@ -48,28 +48,32 @@ class BestOf(Composite):
             self.calibration_ = uncalibrated(len(self.classes_))
         return self
 
-    def _try(self, candidate: Any, X: Any, y: np.ndarray, folds: np.ndarray, splits: Any) -> tuple[Any, ...]:
-        """Its loss on each checked row, its calibration if it needs one, and its output on inner fold 0."""
-        found = [self._raw(fit_on(clone(candidate), X[a], y[a], folds[a]), X[b]) for a, b in splits]
-        truth, raw = np.concatenate([y[check] for _, check in splits]), np.concatenate(found)
-        calibration = None
-        if self.classes_ is not None and not hasattr(candidate, "predict_proba"):
-            calibration = calibrate(raw, np.searchsorted(self.classes_, truth))
-        losses = row_losses(truth, calibrated(calibration, raw), self.classes_)
-        return losses, calibration, calibrated(calibration, found[0])
-
-    def _raw(self, model: Any, X: Any) -> np.ndarray:
-        if self.classes_ is None or hasattr(model, "predict_proba"):
-            return output(model, X, self.classes_)
-        if not hasattr(model, "decision_function"):
-            return (np.asarray(model.predict(X))[:, None] == self.classes_).astype(float)
-        known = by_class(model.decision_function(X))
-        scores = np.repeat(known.min(axis=1, keepdims=True), len(self.classes_), axis=1).astype(float)
-        scores[:, np.searchsorted(self.classes_, model.classes_)] = known
-        return scores
-
     def _part(self) -> Any:
         return self.candidates[0]
 
     def _output(self, X: Any) -> np.ndarray:
-        return calibrated(self.calibration_, self._raw(self.estimator_, X))
+        return calibrated(self.calibration_, _raw(self.estimator_, X, self.classes_))
+
+
+def try_out(
+    candidate: Any, X: Any, y: np.ndarray, folds: np.ndarray, splits: Any, classes: np.ndarray | None
+) -> tuple[Any, ...]:
+    """Its loss on each checked row, its calibration if it needs one, and its output on the first split."""
+    found = [_raw(fit_on(clone(candidate), X[a], y[a], folds[a]), X[b], classes) for a, b in splits]
+    truth, raw = np.concatenate([y[check] for _, check in splits]), np.concatenate(found)
+    calibration = None
+    if classes is not None and not hasattr(candidate, "predict_proba"):
+        calibration = calibrate(raw, np.searchsorted(classes, truth))
+    losses = row_losses(truth, calibrated(calibration, raw), classes)
+    return losses, calibration, calibrated(calibration, found[0])
+
+
+def _raw(model: Any, X: Any, classes: np.ndarray | None) -> np.ndarray:
+    if classes is None or hasattr(model, "predict_proba"):
+        return output(model, X, classes)
+    if not hasattr(model, "decision_function"):
+        return (np.asarray(model.predict(X))[:, None] == classes).astype(float)
+    known = by_class(model.decision_function(X))
+    scores = np.repeat(known.min(axis=1, keepdims=True), len(classes), axis=1).astype(float)
+    scores[:, np.searchsorted(classes, model.classes_)] = known
+    return scores

@@ -1,7 +1,7 @@
 """Gradient-boosted trees that find their own number of rounds."""
 
-from functools import cached_property
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
@@ -20,9 +20,11 @@ USUAL_REACH = 10  # rounds times learning rate, as in scikit-learn: for when the
 WAIT = 2  # in the same unit: time enough to close all but 1/e² of any gap that is left
 NEGLIGIBLE = 1e-5  # of the first loss; without it, an exact rule would be chased for every round
 # Shares of the first loss. The less noise is left, the more it costs to hold back rows or columns.
-LITTLE_NOISE, ALMOST_EXACT = 0.1, 0.01
+LITTLE_NOISE, ALMOST_EXACT = 0.05, 0.01
 MANY_ROWS = 10_000  # from here on scikit-learn's booster holds rows back too
 LOSSES = {"squared_error": "l2", "tweedie": "tweedie"}
+
+_parsed: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()  # each booster's trees, read from their text once
 
 
 class _Boosting(Supervised):
@@ -57,7 +59,7 @@ class _Boosting(Supervised):
         self.loss = loss
 
     def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
-        self.__dict__.pop("_booster", None)
+        _parsed.pop(self, None)
         X, y, folds = self._training(X, y, inner_folds)
         target = self._target(y)
         if lightgbm is None:
@@ -154,17 +156,12 @@ class _Boosting(Supervised):
         ).fit(X, target)
         return self
 
-    @cached_property
-    def _booster(self) -> Any:
-        return lightgbm.Booster(model_str=self.trees_)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_booster"}
-
     def _output(self, X: np.ndarray) -> np.ndarray:
         if hasattr(self, "substitute_"):
             return self._from_raw(getattr(self.substitute_, "predict_proba", self.substitute_.predict)(X))
-        return self._from_raw(self._booster.predict(self._shifted(X)))
+        if self not in _parsed:
+            _parsed[self] = lightgbm.Booster(model_str=self.trees_)
+        return self._from_raw(_parsed[self].predict(self._shifted(X)))
 
     def _target(self, y: np.ndarray) -> np.ndarray:
         raise NotImplementedError

@@ -16,6 +16,10 @@ FEWEST_TREES = 20
 CHEAP_ROWS = 80_000  # summed over trees: so many take about 0.2 s, which is not worth saving
 PILOT_SHARE = 0.15  # of the trees, so that trying three or four settings costs about half of the forest
 SAMPLING_NOISE = 0.04  # what having few trees may add to the squared error: 2% of the RMSE
+# Shares of the target's variance left unexplained. Below the first, the error lies in a few rare rows,
+# on which a pilot cannot judge. Larger leaves blur more than they steady below the second, and seldom do
+# above the third.
+NO_NOISE, LITTLE_NOISE, MOSTLY_NOISE = 0.01, 0.1, 0.5
 LEAF_SIZES = (1, 5, 20)  # scikit-learn's default, Breiman's for regression, and LightGBM's
 
 
@@ -68,9 +72,9 @@ class _Forest(Supervised):
         count = self.trees or int(np.clip(CHEAP_ROWS // len(y), FEWEST_TREES, MOST_TREES))
         columns, leaves = self._options(X.shape[1])
         self.columns_, self.leaf_rows_, self.doubt_, self.held_out_ = columns[0], leaves[0], 0.0, None
-        check = folds == 0
+        check, spread = folds == 0, wanted.var(axis=0).sum() or 1
         if not check.all():
-            learn, size = np.flatnonzero(~check), max(4, round(PILOT_SHARE * min(count, MOST_TREES)))
+            learn, size = np.flatnonzero(~check), max(3, round(PILOT_SHARE * min(count, MOST_TREES)))
 
             def pilot(columns: int, leaf_rows: int) -> _Pilot:
                 trees = [self._grow(X, y, learn, columns, leaf_rows, random) for _ in range(size)]
@@ -81,12 +85,17 @@ class _Forest(Supervised):
 
             best = usual = pilot(columns[0], leaves[0])
             if check.sum() >= ENOUGH_TO_JUDGE:
-                best = _improved(usual, pilot, columns[1:], leaves[1:])
-                needed = best.variance / max(SAMPLING_NOISE * best.errors.mean(), 1e-12)
+                unexplained = usual.errors.mean() / spread
+                best = _improved(usual, pilot, columns[1:], leaves[1:], unexplained)
+                # Log loss feels the sampling noise about twice as much as RMSE, which is a root.
+                allowed = (
+                    SAMPLING_NOISE if self.classes_ is None and unexplained > NO_NOISE else SAMPLING_NOISE / 2
+                )
+                needed = best.variance / max(allowed * best.errors.mean(), 1e-12)
                 fewest = count if best is usual else FEWEST_TREES
                 count = self.trees or int(np.clip(needed, fewest, MOST_TREES))
             self.columns_, self.leaf_rows_ = best.columns, best.leaf_rows
-            self.doubt_ = float(np.clip(best.errors.mean() / (wanted.var(axis=0).sum() or 1), 0, 1))
+            self.doubt_ = float(np.clip(best.errors.mean() / spread, 0, 1))
             self.held_out_ = self._from_votes(best.held_out, count)
         everything = np.arange(len(y))
         self.estimators_ = [
@@ -140,13 +149,15 @@ class _Forest(Supervised):
         return self._from_votes(np.asarray(sum(self._votes(self.estimators_, X))) / count, count)
 
 
-def _improved(best: _Pilot, pilot: Any, columns: list[int], leaves: list[int]) -> _Pilot:
+def _improved(best: _Pilot, pilot: Any, columns: list[int], leaves: list[int], unexplained: float) -> _Pilot:
     """Larger leaves for as long as they help, then another number of columns."""
-    for leaf_rows in leaves:
-        if not clearly_lower((tried := pilot(best.columns, leaf_rows)).errors, best.errors):
+    for leaf_rows in leaves if unexplained > LITTLE_NOISE else []:
+        tried = pilot(best.columns, leaf_rows)
+        hinted = unexplained > MOSTLY_NOISE and tried.errors.mean() < best.errors.mean()
+        if not (hinted or clearly_lower(tried.errors, best.errors)):
             break
         best = tried
-    for count in columns:
+    for count in columns if unexplained > NO_NOISE else []:
         if clearly_lower((tried := pilot(count, best.leaf_rows)).errors, best.errors):
             best = tried
     return best

@@ -3,11 +3,12 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.kernel_approximation import Nystroem
 
+from mllab.estimators.base import Transformer
 
-class Landmarks(TransformerMixin, BaseEstimator):
+
+class Landmarks(Transformer):
     """Nyström features whose `gamma` defaults to that of scikit-learn's SVMs."""
 
     def __init__(
@@ -24,7 +25,8 @@ class Landmarks(TransformerMixin, BaseEstimator):
         self.count = count
         self.seed = seed
 
-    def fit(self, X: np.ndarray, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None) -> Self:
+        X = self._training(X)
         gamma = self.gamma or 1 / (X.shape[1] * X.var() or 1)
         self.map_ = Nystroem(
             self.kernel,
@@ -36,5 +38,6 @@ class Landmarks(TransformerMixin, BaseEstimator):
         ).fit(X)
         return self
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
+    def transform(self, X: Any) -> np.ndarray:
+        X = self._rows(X)
         return self.map_.transform(X)

@@ -3,13 +3,14 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import OneToOneFeatureMixin
+
+from mllab.estimators.base import Transformer
 
 LARGEST = 1e30  # sums of these still fit a 32-bit float
 
 
-class StepScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class StepScaler(OneToOneFeatureMixin, Transformer):
     """Measures each column from its middle value, in its usual steps between neighbouring values.
 
     Trees hold 32-bit floats and take differences under 1e-7 for none, so they are blind to tiny units and to
@@ -18,14 +19,13 @@ class StepScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        X = validate_data(self, X, dtype=float)
+        X = self._training(X)
         self.centre_, self.step_ = np.array([_centre_and_step(column) for column in X.T]).T
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
         with np.errstate(over="ignore"):
-            steps = (validate_data(self, X, reset=False, dtype=float) - self.centre_) / self.step_
+            steps = (self._rows(X) - self.centre_) / self.step_
         return steps.clip(-LARGEST, LARGEST).astype(np.float32).astype(float)
 
     def inverse_transform(self, X: Any) -> np.ndarray:

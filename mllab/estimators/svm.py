@@ -4,21 +4,27 @@ The kernel is expanded on a sample of landmark rows (Nyström's method), and the
 Keerthi and DeCoste's finite Newton method, with the squared losses of LinearSVR and LinearSVC.
 """
 
-from typing import Any, Self
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.base import ClassifierMixin, RegressorMixin, clone
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.utils import gen_batches
 
 from mllab.estimators.base import Supervised
+from mllab.estimators.best_of import BestOf, try_out
 from mllab.estimators.calibration import by_class, calibrate, calibrated, uncalibrated
-from mllab.estimators.inner import total_loss
+from mllab.estimators.inner import clearly_lower, fit_on, output, row_losses, total_loss
+from mllab.estimators.wrappers import Composite
 
-FREEDOMS = (0.1, 1.0, 10.0, 100.0, 1000.0)
+PATH_OF_C = (0.1, 1.0, 10.0, 100.0, 1000.0)
 GAMMA_STEP = 4  # which halves or doubles the kernel's width
 NEWTON_STEPS = 20  # a safeguard: it takes about five
+CONVERGED = 1.05  # if half of the landmarks come this close, all the rows would gain about as little
+PROJECTION_ERROR = 1.15  # how far a learning curve of 500 or so rows can be off
 SETTLED = 0.003  # a step that lowers the objective by less than this share is the last
 
 
@@ -61,6 +67,15 @@ class _Newton:
         return self.weights
 
 
+class _Setting(NamedTuple):
+    loss: float
+    gamma: float
+    C: float
+    calibration: np.ndarray | None
+    held_out: np.ndarray | None
+    solvers: list[_Newton]
+
+
 class _LandmarkSvm(Supervised):
     """`C` and `gamma`, where None, are chosen on inner fold 0. Classes are told one from the rest."""
 
@@ -86,16 +101,21 @@ class _LandmarkSvm(Supervised):
         X, y, folds = self._training(X, y, inner_folds)
         low, high = self._intervals(y)
         self.landmarks_ = np.unique(np.random.default_rng(self.seed).permutation(X)[: self.landmarks], axis=0)
-        check = (folds == 0) & folds.any()
+        check, freedoms = (folds == 0) & folds.any(), [self.C] if self.C else PATH_OF_C
+        path = partial(self._path, X, y, low, high, check)
         usual = self.gamma or 1 / (X.shape[1] * X.var() or 1)  # scikit-learn's "scale"
-        best = self._path(X, y, low, high, check, usual)
+        best = path(self.landmarks_, usual, freedoms)
         for step in (1 / GAMMA_STEP, GAMMA_STEP) if check.any() and not self.gamma else ():
-            if (tried := self._path(X, y, low, high, check, usual * step))[0] < best[0]:
+            if (tried := path(self.landmarks_, usual * step, freedoms)).loss < best.loss:
                 best = tried
                 break
-        _, self.gamma_, self.C_, self.calibration_, self.held_out_, solvers = best
-        weights = [solver.solve(*ends, self.C_) for solver, *ends in zip(solvers, low, high, strict=True)]
-        self.weights_ = np.column_stack(weights)
+        self.gamma_, self.C_ = best.gamma, best.C
+        self.calibration_, self.held_out_ = best.calibration, best.held_out
+        # How much worse half of the landmarks would do, by RMSE or log loss.
+        halved = path(self.landmarks_[::2], best.gamma, [best.C]).loss / best.loss if check.any() else 1.0
+        self.halving_ = halved if self.classes_ is not None else halved**0.5
+        ends = zip(best.solvers, low, high, strict=True)
+        self.weights_ = np.column_stack([solver.solve(least, most, best.C) for solver, least, most in ends])
         return self
 
     def _intervals(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -108,34 +128,41 @@ class _LandmarkSvm(Supervised):
         return np.where(own, 1.0, -np.inf), np.where(own, np.inf, -1.0)
 
     def _path(
-        self, X: np.ndarray, y: np.ndarray, low: np.ndarray, high: np.ndarray, check: np.ndarray, gamma: float
-    ) -> tuple[Any, ...]:
-        """For one gamma, raises C for as long as the loss on the rows to `check` falls."""
-        basis, penalty = self._basis(X, gamma), np.pad(self._basis(self.landmarks_, gamma)[:, :-1], (0, 1))
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        low: np.ndarray,
+        high: np.ndarray,
+        check: np.ndarray,
+        landmarks: np.ndarray,
+        gamma: float,
+        freedoms: Sequence[float],
+    ) -> _Setting:
+        """For one kernel, raises C for as long as the loss on the rows to `check` falls."""
+        basis = self._basis(X, landmarks, gamma)
+        penalty = np.pad(self._basis(landmarks, landmarks, gamma)[:, :-1], (0, 1))
         learn = basis[~check]
         gram = learn.T @ learn
         solvers = [_Newton(basis, penalty, gram, ~check) for _ in low]
-        if not check.any():
-            calibration = None if self.classes_ is None else uncalibrated(len(self.classes_))
-            return np.inf, gamma, self.C or 1.0, calibration, None, solvers
+        calibration = None if self.classes_ is None else uncalibrated(len(self.classes_))
+        best = _Setting(np.inf, gamma, self.C or 1.0, calibration, None, solvers)
         low, high = np.where(check, -np.inf, low), np.where(check, np.inf, high)
-        best: tuple[Any, ...] = (np.inf,)
-        for C in [self.C] if self.C else FREEDOMS:
+        for C in freedoms if check.any() else ():
             for solver, least, most in zip(solvers, low, high, strict=True):
                 solver.solve(least, most, C)
-            scores, calibration = np.column_stack([solver.outputs[check] for solver in solvers]), None
+            scores = np.column_stack([solver.outputs[check] for solver in solvers])
             if self.classes_ is not None:
                 calibration = calibrate(by_class(scores), np.searchsorted(self.classes_, y[check]))
             found = self._from_scores(scores, calibration)
-            if (loss := total_loss(y[check], found, self.classes_)) >= best[0]:
+            if (loss := total_loss(y[check], found, self.classes_) + 1e-300) >= best.loss:
                 break
-            best = loss, gamma, C, calibration, found, solvers
+            best = _Setting(loss, gamma, C, calibration, found, solvers)
         return best
 
-    def _basis(self, X: np.ndarray, gamma: float) -> np.ndarray:
+    def _basis(self, X: np.ndarray, landmarks: np.ndarray, gamma: float) -> np.ndarray:
         """The kernel to each landmark, then ones for the intercept."""
         settings = {"gamma": gamma, "degree": self.degree, "coef0": 1}
-        kernel = pairwise_kernels(X, self.landmarks_, self.kernel, filter_params=True, **settings)
+        kernel = pairwise_kernels(X, landmarks, self.kernel, filter_params=True, **settings)
         return np.column_stack([kernel, np.ones(len(X))])
 
     def _from_scores(self, scores: np.ndarray, calibration: np.ndarray | None) -> np.ndarray:
@@ -144,7 +171,10 @@ class _LandmarkSvm(Supervised):
         return calibrated(calibration, by_class(scores))
 
     def _output(self, X: np.ndarray) -> np.ndarray:
-        scores = [self._basis(X[batch], self.gamma_) @ self.weights_ for batch in gen_batches(len(X), 2000)]
+        scores = [
+            self._basis(X[batch], self.landmarks_, self.gamma_) @ self.weights_
+            for batch in gen_batches(len(X), 2000)
+        ]
         return self._from_scores(np.concatenate(scores), self.calibration_)
 
 
@@ -154,3 +184,45 @@ class LandmarkSvr(RegressorMixin, _LandmarkSvm):
 
 class LandmarkSvc(ClassifierMixin, _LandmarkSvm):
     """Its probabilities come from Platt's scaling on inner fold 0."""
+
+
+class LandmarksFirst(Composite):
+    """Fits the `approximate` machine, and the `exact` one only where there are signs that it would do better.
+
+    The signs are that the landmarks are too few to settle the error, and that the exact machine's learning
+    curve is heading below it. Then the exact one is kept, unless it is clearly worse on inner fold 0.
+    """
+
+    def __init__(self, approximate: Any, exact: Any):
+        self.approximate = approximate
+        self.exact = exact
+
+    def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
+        X, y, folds = self._training(X, y, inner_folds)
+        self.estimator_ = fit_on(clone(self.approximate), X, y, folds)
+        if self.estimator_.halving_ > CONVERGED:
+            losses = row_losses(y[folds == 0], self.estimator_.held_out_, self.classes_)
+            if self._projected_loss(X, y, folds) < PROJECTION_ERROR * losses.sum():
+                exact = BestOf([self.exact]).fit(X, y, folds)
+                if not clearly_lower(losses, row_losses(y[folds == 0], exact.held_out_, self.classes_)):
+                    self.estimator_ = exact
+        self.held_out_ = self.estimator_.held_out_
+        return self
+
+    def _projected_loss(self, X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> float:
+        """Of the exact machine, by a power law through a ninth and a third of the rows."""
+        learn = np.random.default_rng(0).permutation(np.flatnonzero(folds))
+        try:
+            ninth, third = (
+                try_out(self.exact, X, y, folds, [(learn[::step], folds == 0)], self.classes_)[0].sum()
+                for step in (9, 3)
+            )
+        except ValueError:  # so few rows hold one class only
+            return np.inf
+        return third * third / (ninth or 1)
+
+    def _part(self) -> Any:
+        return self.approximate
+
+    def _output(self, X: Any) -> np.ndarray:
+        return output(self.estimator_, X, self.classes_)

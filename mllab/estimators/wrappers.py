@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags, get_tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mllab.estimators.averaging import blended
 from mllab.estimators.base import Supervised
@@ -31,7 +31,7 @@ class Composite(Supervised):
 
     def _rows(self, X: Any) -> Any:
         check_is_fitted(self)
-        return X
+        return X if hasattr(X, "shape") else np.asarray(X)
 
     def score(self, X: Any, y: Any) -> float:
         return float((accuracy_score if is_classifier(self) else r2_score)(y, self.predict(X)))
@@ -108,6 +108,7 @@ class Blend(Composite):
         self.limits = limits  # see `blended`
 
     def fit(self, X: Any, y: np.ndarray) -> Self:
+        X, y = validate_data(self, X, y, dtype=None, **self._accepts())  # members may take text
         return self.adopt([clone(member).fit(X, y) for member in self.members], classes_of(self, y))
 
     def adopt(self, fitted: list[Any], classes: np.ndarray | None) -> Self:

@@ -17,7 +17,8 @@ from mllab.estimators.steps import StepScaler
 from mllab.estimators.words import WordWeights
 
 MOST_INDICATORS = 40  # levels of one category that get a 0/1 column each
-TOPICS = 40
+TOPICS = 40  # summaries of a text column: it then weighs no more than the widest category
+TREE_RECIPES = ("trees", "indicators", "forest")  # the last is whichever of the others suits the table
 SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}
 
 
@@ -62,7 +63,7 @@ def preparer(
     topics = None if recipe in ("sparse", "words") else TOPICS
 
     def scaled(step: Any) -> Any:
-        scaler = StepScaler if recipe in ("trees", "indicators") else SCALERS.get(scaling)
+        scaler = StepScaler if recipe in TREE_RECIPES else SCALERS.get(scaling)
         return make_pipeline(step, scaler()) if scaler else step
 
     steps = [(f"text{position}", WordWeights(topics, seed), [position]) for position in texts]

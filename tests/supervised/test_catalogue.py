@@ -1,5 +1,6 @@
 """One suite over every regressor and classifier."""
 
+import contextlib
 import subprocess
 import sys
 
@@ -47,6 +48,10 @@ def test_learns_predicts_and_survives_saving(everything, task, id):
         assert results.predict_proba(new, model=id).sum(axis=1).to_numpy() == pytest.approx(1)
     loaded = mllab.load(model_file.dump(results.predictor(id)))
     assert list(loaded.predict(new)) == list(predicted)
+    for size in (1e11, -1e11, 1e300, np.inf):
+        with contextlib.suppress(mllab.InputError):
+            answer = loaded.predict(new[:1].assign(size=size))[0]
+            assert answer in ("high", "low") or np.isfinite(answer)
 
 
 @pytest.mark.parametrize("task", ["regression", "classification"])

@@ -22,7 +22,7 @@ from mllab.estimators.forest import ForestClassifier, ForestRegressor
 from mllab.estimators.kernels import Landmarks
 from mllab.estimators.neighbours import KdeBayes, NeighboursClassifier, NeighboursRegressor
 from mllab.estimators.ridge import AutoRidge
-from mllab.estimators.svm import LandmarkSvc, LandmarkSvr
+from mllab.estimators.svm import LandmarksFirst, LandmarkSvc, LandmarkSvr
 from mllab.estimators.wrappers import Committee, OnSample
 
 # Listed even at their defaults, since mllab chose them.
@@ -59,6 +59,8 @@ def steps_of(model: Any) -> list[Step]:
             if len(model.candidates) > 1:
                 notes.insert(0, f"Chosen from {len(model.candidates)} settings inside the training rows.")
             return _noted(steps_of(model.estimator_), *notes)
+        case LandmarksFirst():
+            return steps_of(model.estimator_)
         case OnSample():
             return _noted(steps_of(model.estimator_), f"Fitted on a sample of at most {model.rows:,} rows.")
         case Committee():
@@ -119,9 +121,15 @@ def _library_step(model: Any) -> Step:
 
 
 def _landmark_machine(model: Any) -> list[Step]:
+    halved = f"Half as many would give {model.halving_:.2f} times the error."
     shape = {"degree": model.degree, "coef0": 1} if model.kernel == "poly" else {}
     basis = _step(
-        "Nystroem", kernel=model.kernel, gamma=model.gamma_, n_components=len(model.landmarks_), **shape
+        "Nystroem",
+        halved,
+        kernel=model.kernel,
+        gamma=model.gamma_,
+        n_components=len(model.landmarks_),
+        **shape,
     )
     if model.classes_ is not None:
         return [basis, _step("LinearSVC", PLATT, C=model.C_, loss="squared_hinge")]

@@ -26,7 +26,6 @@ SCHEMES = {
     "one_vs_one": OneVsOneClassifier,
 }
 FREEDOMS = (0.01, 0.1, 1.0, 10.0, 100.0)
-FEW_CLASSES = 10  # with more, libsvm's small machines for each pair are quicker than one for each class
 
 
 def _logistic(shape: Shape, penalty: str | None, C: float | None, multiclass: str) -> Any:
@@ -69,13 +68,14 @@ def _svm(
     shape: Shape, kernel: str, C: float | None, gamma: float | None, variance: float | None = None
 ) -> Any:
     before = [PCA(variance, svd_solver="full")] if variance else []
+    exact = partial(SVC, kernel=kernel, gamma=gamma or "scale", coef0=1, max_iter=200_000)
     if shape.shortcut:
-        before.append(Landmarks(kernel, gamma, seed=shape.seed))
+        # One least-squares solution serves all classes, however many.
+        before.append(Landmarks(kernel, gamma, count=families.FEW_LANDMARKS, seed=shape.seed))
         head = chosen(C, (0.3, 3.0, 30.0), lambda C: RidgeClassifier(alpha=1 / (2 * C)), scores=True)
-    elif families.approximates_kernel(shape) and shape.classes <= FEW_CLASSES:
-        head = families.landmark_machine(shape, kernel=kernel, C=C, gamma=gamma)
+    elif families.approximates_kernel(shape):
+        head = families.landmark_machine(shape, exact(C=C or 1.0), kernel=kernel, C=C, gamma=gamma)
     else:
-        exact = partial(SVC, kernel=kernel, gamma=gamma or "scale", coef0=1, max_iter=200_000)
         head = chosen(C, (1.0, 10.0), lambda C: exact(C=C), 1.0, scores=True)
     return make_pipeline(*before, head) if before else head
 
@@ -204,7 +204,7 @@ CLASSIFIERS = catalogue(
         (families.TREES, families.DEPTH, families.LEAF_ROWS),
         default=False,
         cost=30,
-        recipe="indicators",
+        recipe="forest",
         shortcut=families.FOREST_SHORTCUT,
     ),
     *families.ensembles(regression=False),

@@ -17,12 +17,13 @@ from mllab.estimators.forest import ForestClassifier, ForestRegressor
 from mllab.estimators.neighbours import NeighboursClassifier, NeighboursRegressor
 from mllab.estimators.network import NetworkClassifier, NetworkRegressor
 from mllab.estimators.steps import StepScaler
-from mllab.estimators.svm import LandmarkSvc, LandmarkSvr
+from mllab.estimators.svm import LandmarksFirst, LandmarkSvc, LandmarkSvr
 from mllab.estimators.wrappers import Committee
 from mllab.tasks.supervised.shortcuts import FULL_ROWS, sampled
 
 EXACT_KERNEL_ROWS = 2000  # libsvm takes a tenth of a second here, and grows with the square of the rows
-LANDMARKS, FEW_LANDMARKS = 600, 250
+LANDMARKS_PER_ROOT = 6.5  # 800 at 15,000 rows, which take about a second
+FEW_LANDMARKS = 250
 KERNEL_SHORTCUT = Shortcut(
     15_000,
     "rough kernel",
@@ -30,13 +31,14 @@ KERNEL_SHORTCUT = Shortcut(
     20_000,
 )
 ROWS_PER_TREE = 10_000
+SMALL_ROWS = 2000  # an inner fold then has too few rows to tell errors apart that differ by a tenth
 
 # Budgets of time. Work is counted in cells of the table, and each budget is a second or two on one core.
 SMALL_WORK = 1e5  # below this, a round of boosting takes no time to speak of
 BOOSTING_WORK = 3e9  # over all rounds
 REFITTED_WORK = 3e6  # in a round, for the final booster to learn again from all rows
 COMMITTEE_WORK = 8e5  # in a round or an epoch, over all members
-NETWORK_ROWS = 600_000  # over all epochs
+NETWORK_ROWS = 1_200_000  # over all epochs
 SPLINE_TERMS = 160  # solving for them takes the square of this for each row
 MOST_BOOSTED_TREES = 3000  # about 10 MB
 SLOWEST_RATE, FASTEST_RATE = 0.07, 0.25  # either side of scikit-learn's 0.1, and short of XGBoost's 0.3
@@ -109,9 +111,11 @@ def _tree(shape: Shape, depth: int | None, leaf_rows: int | None) -> Any:
         tree = DecisionTreeRegressor(**settings)
         return TransformedTargetRegressor(tree, transformer=StepScaler(), check_inverse=False)
 
-    # Leaves three times as large at each step, for as long as the tree can still have four of them.
-    sizes = [3**power for power in range(12) if not power or 4 * 3**power <= shape.rows]
-    return chosen(leaf_rows or (1 if depth else None), sizes, make, usual=None if shape.classes else 1)
+    # Leaves shrink threefold at each step, from about the root of the rows down to scikit-learn's one row.
+    sizes = [3**power for power in range(12, -1, -1) if 3**power <= 2 * shape.rows**0.5]
+    # Few rows cannot show that a large leaf is better. Log loss shows it at once, as it punishes certainty.
+    usual = 1 if shape.rows < SMALL_ROWS and not shape.classes else None
+    return chosen(leaf_rows or (1 if depth else None), sizes, make, usual)
 
 
 def forest(
@@ -128,12 +132,17 @@ def forest(
 
 
 def approximates_kernel(shape: Shape) -> bool:
-    return shape.rows > EXACT_KERNEL_ROWS and not shape.full
+    """Landmarks take a machine for each class, while libsvm's machines for pairs of classes get smaller."""
+    return shape.rows > EXACT_KERNEL_ROWS * max(1, shape.classes - 1) and not shape.full
 
 
-def landmark_machine(shape: Shape, **settings: Any) -> Any:
+def landmark_machine(shape: Shape, exact: Any, **settings: Any) -> Any:
     kind = LandmarkSvc if shape.classes else LandmarkSvr
-    return kind(**settings, landmarks=FEW_LANDMARKS if shape.shortcut else LANDMARKS, seed=shape.seed)
+    if shape.shortcut:
+        return kind(**settings, landmarks=FEW_LANDMARKS, seed=shape.seed)
+    # Rudi, Camoriano and Rosasco: on smooth problems, landmarks need only grow as the root of the rows.
+    landmarks = round(LANDMARKS_PER_ROOT * shape.rows**0.5)
+    return LandmarksFirst(kind(**settings, landmarks=landmarks, seed=shape.seed), exact)
 
 
 def _boosting(
@@ -244,7 +253,7 @@ def ensembles(regression: bool) -> tuple[Model, ...]:
             forest,
             _FOREST,
             cost=20,
-            recipe="indicators",
+            recipe="forest",
             shortcut=FOREST_SHORTCUT,
         ),
         Model(
@@ -254,7 +263,7 @@ def ensembles(regression: bool) -> tuple[Model, ...]:
             partial(forest, extra=True),
             _FOREST,
             cost=15,
-            recipe="indicators",
+            recipe="forest",
             shortcut=FOREST_SHORTCUT,
         ),
         Model(

@@ -17,7 +17,7 @@ from mllab.core.trial import Unsuitable, fingerprint
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.inner import fit_on, output
 from mllab.estimators.wrappers import OnSample, training_sample
-from mllab.tasks.preparation import TOPICS, category_positions, preparer
+from mllab.tasks.preparation import MOST_INDICATORS, TOPICS, category_positions, preparer
 from mllab.tasks.supervised.as_fitted import steps_of
 from mllab.tasks.supervised.classifiers import CLASSIFIERS
 from mllab.tasks.supervised.families import Shape
@@ -29,6 +29,7 @@ from mllab.tasks.task import model_of
 PREPARED_BYTES = 200 * 2**20
 KEPT_MODELS = 6
 TRAINING_ROWS_SCORED = 500  # in each fold
+INDICATOR_CELLS = 200_000  # so many add about a tenth of a second to a forest
 BATCH = 20_000  # rows predicted at a time, since some models widen them a lot
 
 
@@ -56,14 +57,29 @@ def catalogued(problem: SupervisedProblem, entry: Entry) -> Model:
     return model_of(CLASSIFIERS if problem.labels else REGRESSORS, entry)
 
 
+def _recipe(problem: SupervisedProblem, asked: str) -> str:
+    """The recipe that this table needs, so that models whose needs differ on other tables can share it."""
+    encoder = problem.encoder
+    if asked == "sparse" and not encoder.texts:
+        return "scaled"
+    if asked == "forest":
+        # A tree takes one split to single out a level from 0/1 columns, and two from codes. With many rows
+        # it can afford two, and is several times quicker.
+        levels = sum(len(levels) for levels in encoder.levels.values() if len(levels) <= MOST_INDICATORS)
+        return "indicators" if 0 < len(problem.y) * levels <= INDICATOR_CELLS else "trees"
+    return asked
+
+
 def unfitted_preparer(problem: SupervisedProblem, recipe: str) -> Any:
     kind = {0: "continuous", 2: "binary"}.get(len(problem.labels), "multiclass")
-    return preparer(problem.encoder, recipe, problem.study.scaling, problem.study.seed, kind)
+    return preparer(
+        problem.encoder, _recipe(problem, recipe), problem.study.scaling, problem.study.seed, kind
+    )
 
 
 def prepare(problem: SupervisedProblem, recipe: str, fold: int | None, share: float = 1.0) -> Prepared:
     """Every model with this recipe shares the result. A `share` thins the rows, for learning curves."""
-    recipe = "scaled" if recipe == "sparse" and not problem.encoder.texts else recipe
+    recipe = _recipe(problem, recipe)
     cache = _prepared.setdefault(problem, LRUCache(PREPARED_BYTES, getsizeof=lambda kept: kept.size))
     if (found := cache.get((recipe, fold, share))) is None:
         seed, train = problem.study.seed, problem.folds.train(fold)

@@ -20,7 +20,7 @@ from mllab.estimators.best_of import BestOf
 from mllab.estimators.descent import GradientDescentRegressor
 from mllab.estimators.ridge import AutoRidge
 from mllab.tasks.supervised import families
-from mllab.tasks.supervised.families import GAMMA, KNOTS, C, Shape, chosen
+from mllab.tasks.supervised.families import GAMMA, KNOTS, SMALL_ROWS, C, Shape, chosen
 from mllab.tasks.supervised.shortcuts import catalogue, sampled
 
 ALPHA = Param(
@@ -57,7 +57,11 @@ def _ridge(shape: Shape, alpha: float | None) -> Any:
 def _lasso(shape: Shape, alpha: float | None) -> Any:
     if alpha is not None:
         return Lasso(alpha=alpha, max_iter=5000) if alpha else least_squares()
-    folds = KFold(min(5, max(2, shape.rows // 4)), shuffle=True, random_state=shape.seed)
+    folds = KFold(
+        min(5 if shape.rows < SMALL_ROWS else 3, max(2, shape.rows // 4)),
+        shuffle=True,
+        random_state=shape.seed,
+    )
     # The path ends where glmnet's does, and is followed less closely: only the order of its errors matters.
     return LassoCV(
         alphas=17, eps=1e-4 if shape.rows > shape.columns else 0.01, cv=folds, tol=1e-3, max_iter=300
@@ -95,15 +99,13 @@ def _linear_svr(shape: Shape, C: float | None, epsilon: float) -> Any:
 def _svr(
     shape: Shape, kernel: str, C: float | None, gamma: float | None, epsilon: float, degree: int = 3
 ) -> Any:
-    if families.approximates_kernel(shape):
-        return families.landmark_machine(
-            shape, kernel=kernel, C=C, gamma=gamma, degree=degree, epsilon=epsilon
-        )
-
     def make(C: float) -> Any:
-        shared = {"degree": degree, "gamma": gamma or "scale", "coef0": 1, "max_iter": 200_000, "tol": 0.01}
+        shared = {"degree": degree, "gamma": gamma or "scale", "coef0": 1, "max_iter": 200_000}
         return _scaled_target(SVR(kernel=kernel, C=C, epsilon=epsilon, **shared))
 
+    if families.approximates_kernel(shape):
+        settings = {"kernel": kernel, "C": C, "gamma": gamma, "degree": degree, "epsilon": epsilon}
+        return families.landmark_machine(shape, make(C or 1.0), **settings)
     return chosen(C, (0.2, 1.0, 5.0, 25.0) if kernel == "rbf" else (0.04, 0.2, 1.0), make, usual=1.0)
 
 

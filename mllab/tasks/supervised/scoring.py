@@ -13,6 +13,7 @@ from mllab.core.study import Entry, Study
 from mllab.core.trial import RUNNING, Outcome, overall
 from mllab.estimators.averaging import blended
 from mllab.tasks.folds import Folds
+from mllab.tasks.preparation import TREE_RECIPES
 from mllab.tasks.supervised.blending import blend_weights, thinning, with_standby
 from mllab.tasks.supervised.fitting import errors
 from mllab.tasks.supervised.metrics import HeldOutMetric
@@ -23,7 +24,6 @@ from mllab.tasks.task import Outcomes
 
 # The answer is measured against a baseline even when the user has not entered one.
 BASELINE = Entry("(baseline)", "baseline")
-TREE_RECIPES = ("trees", "indicators")  # their models predict within the range of the training targets
 Weights = dict[str, float]
 
 

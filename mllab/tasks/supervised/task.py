@@ -16,7 +16,7 @@ from mllab.core.trial import Trial
 from mllab.core.wording import counted, listed, quoted
 from mllab.estimators import boosting
 from mllab.tasks import folds
-from mllab.tasks.preparation import encoder_for
+from mllab.tasks.preparation import TREE_RECIPES, encoder_for
 from mllab.tasks.supervised import fitting
 from mllab.tasks.supervised.answer import Finding, answer
 from mllab.tasks.supervised.dependence import find_dependence, notes_on
@@ -110,7 +110,7 @@ class SupervisedTask(Task[SupervisedProblem]):
             pairs.sort(
                 key=lambda pair: (
                     self.model(pair[0]).cost > 1,
-                    self.model(pair[0]).recipe == "trees",
+                    self.model(pair[0]).recipe in TREE_RECIPES,
                     pair[1],
                 )
             )

@@ -9,7 +9,6 @@ from mllab.tasks.supervised.scoring import BASELINE
 from mllab.views.common.key_figures import KEY_FIGURES, main_scores
 from mllab.views.view import Blocks, Chosen
 
-
 SCORED = ("accuracy", "precision", "recall")
 
 

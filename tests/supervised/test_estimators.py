@@ -1,0 +1,116 @@
+"""Our estimators keep scikit-learn's conventions, and agree with its own where they stand in for them."""
+
+import ast
+from collections import Counter
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits, make_friedman1
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import Ridge
+from sklearn.metrics import root_mean_squared_error
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.naive_bayes import GaussianNB
+from sklearn.svm import SVR, LinearSVR
+from sklearn.utils.estimator_checks import check_estimator
+
+from mllab.estimators.bases import Expanded, GaussianBumps, RadialUnits, Splines
+from mllab.estimators.best_of import BestOf
+from mllab.estimators.boosting import BoostingClassifier, BoostingRegressor
+from mllab.estimators.descent import GradientDescentRegressor
+from mllab.estimators.forest import ForestClassifier, ForestRegressor
+from mllab.estimators.kernels import Landmarks
+from mllab.estimators.neighbours import KdeBayes, NeighboursClassifier, NeighboursRegressor
+from mllab.estimators.network import NetworkClassifier, NetworkRegressor
+from mllab.estimators.ridge import AutoRidge
+from mllab.estimators.steps import StepScaler
+from mllab.estimators.svm import LandmarksFirst, LandmarkSvc, LandmarkSvr
+from mllab.estimators.wrappers import Blend, Committee, OnSample
+from mllab.export.source import Source
+
+OURS = [
+    AutoRidge(),
+    BestOf([Ridge(1.0), Ridge(10.0)]),
+    BestOf([GaussianNB()]),
+    Blend([Ridge(1.0), Ridge(10.0)], [0.5, 0.5]),
+    BoostingClassifier(0.5, 5, 4),
+    BoostingRegressor(0.5, 5, 4),
+    Committee(ForestRegressor(2), 2),
+    Expanded(Splines()),
+    ForestClassifier(3),
+    ForestRegressor(3),
+    GaussianBumps(),
+    GradientDescentRegressor(steps=50),
+    KdeBayes(),
+    Landmarks(count=10),
+    LandmarkSvc(C=1, gamma=0.1, landmarks=20),
+    LandmarksFirst(LandmarkSvr(C=10, gamma=0.01, landmarks=20), SVR()),
+    LandmarkSvr(C=10, gamma=0.01, landmarks=20),
+    NeighboursClassifier(),
+    NeighboursRegressor(),
+    NetworkClassifier(32, 1, epochs=15),
+    NetworkRegressor(32, 1, epochs=15),
+    OnSample(Ridge(), 100),
+    RadialUnits(5),
+    Splines(),
+    StepScaler(),
+]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("estimator", OURS, ids=lambda estimator: type(estimator).__name__)
+def test_scikit_learns_checks_pass(estimator):
+    checks = check_estimator(estimator, on_fail=None)
+    assert len(checks) > 30
+    assert {c["check_name"]: str(c["exception"])[:200] for c in checks if c["status"] == "failed"} == {}
+
+
+def test_all_can_stand_in_one_script():
+    source = Source()
+    source.write(OURS)
+    tree = ast.parse(source.definitions)
+    names = [node.name for node in tree.body if hasattr(node, "name")]
+    names += [
+        node.targets[0].id
+        for node in tree.body
+        if isinstance(node, ast.Assign) and hasattr(node.targets[0], "id")
+    ]
+    assert Counter(names).most_common(1)[0][1] == 1
+    exec("\n".join([*source.imports, source.definitions]), {"__name__": __name__})
+
+
+def test_with_every_row_a_landmark_it_is_liblinears_machine_on_the_kernels_root():
+    X, y = make_friedman1(80, noise=1, random_state=0)
+    y = (y - y.mean()) / y.std()
+    values, vectors = np.linalg.eigh(rbf_kernel(X, gamma=0.5))
+    root = vectors * np.sqrt(values)
+    theirs = LinearSVR(
+        C=3, epsilon=0.4, loss="squared_epsilon_insensitive", dual=False, tol=1e-9, intercept_scaling=100
+    )
+    ours = LandmarkSvr(C=3, gamma=0.5, epsilon=0.4).fit(X, y)
+    assert ours.predict(X) == pytest.approx(theirs.fit(root, y).predict(root), abs=0.02)
+
+
+def test_the_exact_machine_takes_over_where_landmarks_are_too_few():
+    X, y = load_digits(return_X_y=True)
+    y = (y - y.mean()) / y.std()
+    ours = LandmarksFirst(LandmarkSvr(landmarks=100), SVR()).fit(X[:900], y[:900])
+    assert ours.predict(X[900:]) == pytest.approx(SVR().fit(X[:900], y[:900]).predict(X[900:]))
+
+
+@pytest.mark.parametrize(("noise", "allowed"), [(0.1, 1.05), (20, 1.0)])
+def test_a_forest_is_as_good_as_scikit_learns(noise, allowed):
+    X, y = make_friedman1(3000, 5, noise=noise, random_state=0)
+    ours, theirs = (
+        root_mean_squared_error(y[1000:], forest.fit(X[:1000], y[:1000]).predict(X[1000:]))
+        for forest in (ForestRegressor(), RandomForestRegressor(random_state=0))
+    )
+    assert ours < allowed * theirs
+
+
+def test_a_booster_stops_at_zero_only_if_the_target_does():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(700, 3))
+    y = np.maximum(X.sum(axis=1), 0)
+    assert BoostingRegressor(0.3, 30).fit(X, y).predict(-3 * np.abs(X)).min() == 0
+    assert BoostingRegressor(0.3, 30).fit(X, y - 1).predict(-3 * np.abs(X)).min() < -1
