@@ -40,7 +40,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         blocks = [X[self.numbers].to_numpy(dtype=float, na_value=np.nan)]
         for name in self.dates:
             date = pd.to_datetime(X[name])
-            days = (date - pd.Timestamp(0)) / pd.Timedelta(days=1)
+            days = (date - pd.Timestamp(0).as_unit("s")) / pd.Timedelta(days=1)
             parts = [days, date.dt.month, date.dt.day, date.dt.day_of_week, date.dt.hour]
             blocks.append(np.column_stack(parts).astype(float))
         for name, levels in self.levels.items():

@@ -93,6 +93,8 @@ class _Forest(Supervised):
                 )
                 needed = best.variance / max(allowed * best.errors.mean(), 1e-12)
                 fewest = count if best is usual else FEWEST_TREES
+                if unexplained < LITTLE_NOISE:  # rare rows then make most of the error, and pilots miss them
+                    fewest = max(fewest, min(4 * CHEAP_ROWS // len(y), MOST_TREES))
                 count = self.trees or int(np.clip(needed, fewest, MOST_TREES))
             self.columns_, self.leaf_rows_ = best.columns, best.leaf_rows
             self.doubt_ = float(np.clip(best.errors.mean() / spread, 0, 1))

@@ -105,26 +105,33 @@ class Predictor:
     def _output(self, frame: pd.DataFrame) -> np.ndarray:
         if not len(frame):
             raise InputError("There are no rows to predict.")
-        self._refuse_absurd(frame)
+        self._refuse_beyond(frame, ABSURD)
         method = delayed(getattr(self.estimator, METHODS.get(self.task, "predict")))
         batches = [method(frame.iloc[start : start + BATCH]) for start in range(0, len(frame), BATCH)]
-        found = np.concatenate(Parallel(n_jobs=-1 if len(batches) > 1 else 1, backend="threading")(batches))
-        if self.task in ("regression", "classification") and not np.isfinite(found).all():
-            row = np.argwhere(~np.isfinite(found))[0, 0] + 1
-            raise InputError(
-                f"Row {row:,} lies too far outside the training rows for {self.name} to predict."
-            )
-        return found
+        try:
+            found = np.concatenate(Parallel(-1 if len(batches) > 1 else 1, backend="threading")(batches))
+            return found if self.task == "density" else np.asarray_chkfinite(found)
+        except ValueError:  # an exponential overflows long before a value is absurd
+            self._refuse_beyond(frame, 1)
+            raise
 
-    def _refuse_absurd(self, frame: pd.DataFrame) -> None:
-        for name, ends in self.ranges.items():
-            if name in frame and not isinstance(ends[0], str):
-                far = frame[name].astype(float).abs() > ABSURD * (max(map(abs, ends)) or 1)
-                if far.any():
-                    raise InputError(
-                        f"In row {far.argmax() + 1:,}, {quoted(name)} is over a trillion times any value in "
-                        "training. Correct it or leave it empty."
-                    )
+    def _refuse_beyond(self, frame: pd.DataFrame, times: float) -> None:
+        """Names the number that is the most times larger than its column's were in training."""
+        sizes = {
+            name: max(map(abs, ends)) or 1
+            for name, ends in self.ranges.items()
+            if not isinstance(ends[0], str)
+        }
+        ratios = {
+            name: frame[name].astype(float).abs() / size for name, size in sizes.items() if name in frame
+        }
+        far = {name: ratio.max() for name, ratio in ratios.items() if ratio.max() > times}
+        if far:
+            name = max(far, key=far.__getitem__)
+            raise InputError(
+                f"In row {ratios[name].argmax() + 1:,}, {quoted(name)} is too far beyond the training rows "
+                "to compute with. Correct it or leave it empty."
+            )
 
     def _answers(self, frame: pd.DataFrame, level: float | None) -> dict[str, Any]:
         found = self._output(frame)

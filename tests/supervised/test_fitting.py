@@ -9,6 +9,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 import mllab
+from mllab.estimators.encoding import ColumnEncoder
 from mllab.store.migrations import upgrade_choices
 from mllab.tasks.registry import task_named
 from mllab.tasks.supervised import fitting, tuning
@@ -130,6 +131,11 @@ def test_trees_tell_close_values_apart(x):
     models = [(id, {"trees": 10} if id.endswith(("forest", "trees")) else {}) for id in TREES]
     found, truth = scored("regression", frame, "y", models, features=["x"])
     assert [np.mean((one["test"] - truth) ** 2) / truth.var() < 0.05 for one in found] == [True] * len(TREES)
+
+
+def test_a_date_beyond_2262_is_a_date():
+    frame = pd.DataFrame({"until": np.array(["1970-01-03", "9999-12-31"], "datetime64[s]")})
+    assert list(ColumnEncoder([], ["until"], {}, []).transform(frame)[:, 0]) == [2, 2_932_896]
 
 
 def holds(condition, frame):
