@@ -24,7 +24,7 @@ def line_chart(
     marks = (
         chart.mark_line(point=len(frame) <= 25 * len(names))
         if kind in "iufM"
-        else chart.mark_circle(size=120)
+        else chart.mark_circle(size=160, opacity=1)
     )
     return marks.encode(
         across.title(plain(x)),

@@ -31,4 +31,6 @@ def vega_lite(chart: Chart) -> dict[str, Any]:
     spec = chart.to_dict(validate=False)
     for size in ("continuousWidth", "continuousHeight"):  # Altair's defaults, where a page has its own
         spec.get("config", {}).get("view", {}).pop(size, None)
+    # Streamlit's theme would push the first and last names of an axis out of line with their marks.
+    spec.setdefault("config", {})["axisDiscrete"] = {"labelFlush": False}
     return spec | {"datasets": spec.get("datasets", {}) | datasets}

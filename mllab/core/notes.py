@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 NoteKind = Literal[
     "leak",  # a column gives the target away
     "caveat",  # changes how far the answer can be trusted, so it stands beside the answer
+    "shortcut",  # a model was not fitted in full, so it stands beside the leaderboard
     "left_out",  # rows, columns or models that were not used, and why
     "method",  # how something was fitted or scored
     "reading",  # how the file was read

@@ -24,8 +24,9 @@ from mllab.core.blocks import (
 
 WIDTH = 960
 MOST_ROWS, MOST_COLUMNS = 30, 14  # of a table on a page that may be printed
+RECOMMENDED = "Recommended", "Its score is close to the best, and it is the safer choice for new rows."
 MARKS = {
-    "best": ("Best", "mllab recommends it."),
+    "best": ("Best", "It has the best score."),
     "tied": ("As good", "No significant difference from the best (95%, paired)."),
 }
 
@@ -87,10 +88,11 @@ def _grid(block: Grid) -> str:
 def _leaderboard(block: Leaderboard) -> str:
     headings = "".join(f'<th title="{escape(about)}">{escape(name)}</th>' for name, about in block.columns)
     rows = []
-    for one in block.standings:
+    for place, one in enumerate(block.standings):
         name = escape(one.name)
         if one.mark in MARKS:
-            name += f' <span class="{one.mark}" title="{MARKS[one.mark][1]}">{MARKS[one.mark][0]}</span>'
+            badge, about = RECOMMENDED if place and one.mark == "best" else MARKS[one.mark]
+            name += f' <span class="{one.mark}" title="{about}">{badge}</span>'
         if one.cells:
             chosen = str(one.id == block.chosen).lower()
             cells = "".join(f"<td>{escape(cell)}</td>" for cell in one.cells)

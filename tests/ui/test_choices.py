@@ -85,7 +85,7 @@ def test_removed_columns_stay_removed_and_the_preview_stays_open(server, page, t
     choose(page, "Known groups", "grade")
     expect(features(page)).to_have_text(["size", "colour", "rooms"])
     page.get_by_role("button", name="Check").click()
-    choose(page, "Decimal", "Comma")
+    choose(page, "Numbers like", "Decimal comma")
     expect(page.get_by_role("dialog")).to_contain_text("Your choices")
     page.get_by_role("dialog").get_by_role("button", name="Undo").click()
     expect(page.get_by_role("dialog")).not_to_contain_text("Your choices")

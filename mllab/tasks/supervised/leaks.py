@@ -61,7 +61,7 @@ def find_leaks(problem: SupervisedProblem, features: Sequence[str]) -> list[Leak
 
 def without(features: Sequence[str], columns: Sequence[str]) -> Remedy | None:
     rest = [name for name in features if name not in columns]
-    return Remedy(f"Compare without {listed(columns)}", {"features": rest}) if rest else None
+    return Remedy(f"Rerun without {listed(columns)}", {"features": rest}) if rest else None
 
 
 def _leak(features: Sequence[str], columns: tuple[str, ...], how: str) -> Leak:

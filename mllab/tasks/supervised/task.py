@@ -195,7 +195,7 @@ class SupervisedTask(Task[SupervisedProblem]):
         notes, labels = [], self.labels(study)
         for id, shortcut in self._shortcuts(problem, study).items():
             text = f"{labels[id]} {shortcut.does}; it is scored on every held-out row."
-            notes.append(Note(text, remedy=fit_in_full(study, [id])))
+            notes.append(Note(text, "shortcut", remedy=fit_in_full(study, [id])))
         if boosting.lightgbm is None and any("lightgbm" in self.model(entry).can for entry in study.entries):
             text = "LightGBM cannot load on this computer, so scikit-learn's slower boosting stands in."
             notes.append(Note(text))

@@ -121,9 +121,10 @@ def _toolbar(page: Page, run: KeptRun, results: Any) -> None:
             literal(f"{page.task.title}. {about}, {counted(len(results.problem.rows), 'row')}."),
             width="stretch",
         )
-        if st.button("Share", icon=":material/share:", size="small"):
+        buttons = st.container(horizontal=True, gap="xsmall", width="content")
+        if buttons.button("Share", icon=":material/share:", size="small"):
             share_dialog(page, run)
-        if results.finished and st.button("Export", icon=":material/download:", size="small"):
+        if results.finished and buttons.button("Export", icon=":material/download:", size="small"):
             _export(page, run)
     if page.outdated:
         st.info("Your choices have changed. These results are for the earlier ones, until you compare again.")

@@ -9,6 +9,7 @@ from mllab.tasks.registry import task_named
 from mllab.tasks.task import Task
 from mllab.ui.guard import guarded
 from mllab.ui.hosting.loading import load
+from mllab.ui.layout import stacked
 from mllab.ui.pages.compressor import compressor
 from mllab.ui.pages.form import draw_form
 from mllab.ui.pages.results import draw_results
@@ -84,6 +85,7 @@ def _show_workspace(page: Page) -> None:
                 page.compare()
                 if page.run:
                     page.run.comparison.run.wait(FIRST_SCORES)
+    with st.container(border=True) if stacked() else side, guarded():
         draw_runs(page)
         upload_table(page.workspace, "Upload another table. This one stays open.")
     with main, guarded():
@@ -94,5 +96,9 @@ def _show_workspace(page: Page) -> None:
             _introduce(page.task)
             st.info("Check the choices, then press Compare.", icon=":material/play_arrow:")
             preview(page.dataset)
+            with st.container(
+                key="unseen"
+            ):  # the browser loads its charting library while the person chooses
+                st.vega_lite_chart({"mark": "point", "data": {"values": []}})
             _samples(page.workspace, page.task.id)
     leave_link(page.run)

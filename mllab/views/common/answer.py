@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from mllab.core.blocks import Button, Caveat, Text
-from mllab.core.notes import Remedy
+from mllab.core.notes import Note, Remedy
 from mllab.views.view import HEADLINE, Blocks, Chosen, View
 
 if TYPE_CHECKING:
@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 
 def _blocks(results: Results[Any], chosen: Chosen) -> Blocks:
     yield Text(results.answer, "answer")
-    for note in results.notes:
-        if note.kind == "caveat":
-            yield Caveat(
-                note, rerun(results, note.remedy) if note.remedy else None, reveals_rows=note.reveals_rows
-            )
+    yield from (with_remedy(results, note) for note in results.notes if note.kind == "caveat")
+
+
+def with_remedy(results: Results[Any], note: Note) -> Caveat:
+    return Caveat(note, rerun(results, note.remedy) if note.remedy else None, reveals_rows=note.reveals_rows)
 
 
 def rerun(results: Results[Any], remedy: Remedy) -> Button:

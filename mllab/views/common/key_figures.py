@@ -25,9 +25,10 @@ def main_scores(results: Results[Any], wanted: Sequence[str] | None = None) -> l
     row = results.leaderboard.loc[id]
     ids = dict.fromkeys([str(results.study.rank_by), *(metrics if wanted is None else wanted)])
     scored = [metrics[name] for name in ids if pd.notna(row[name])][:SHOWN]
+    standing = "Best model" if id == results.finished[0] else "Recommended model"
     about = "Every view and download uses it. Click a row of the leaderboard to choose another."
     return [
-        ("Best model" if id == results.best else "Chosen model", results.name(), about),
+        (standing if id == results.best else "Chosen model", results.name(), about),
         *((metric.label, metric.written(row[metric.id]), metric.about) for metric in scored),
     ]
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from mllab.core.blocks import Leaderboard
+from mllab.views.common.answer import with_remedy
 from mllab.views.standings import standings
-from mllab.views.view import FOOT, View
+from mllab.views.view import FOOT, Blocks, Chosen, View
 
 if TYPE_CHECKING:
     from mllab.results.base import Results
@@ -19,11 +20,9 @@ def leaderboard(results: Results[Any], every_score: bool = False) -> Leaderboard
     return replace(block, chosen=results.entry().id if results.finished else None)
 
 
-LEADERBOARD: View[Any] = View(
-    "leaderboard",
-    "Leaderboard",
-    FOOT,
-    lambda results, chosen: [leaderboard(results)],
-    reveals_rows=False,
-    in_report=True,
-)
+def _blocks(results: Results[Any], chosen: Chosen) -> Blocks:
+    yield leaderboard(results)
+    yield from (with_remedy(results, note) for note in results.notes if note.kind == "shortcut")
+
+
+LEADERBOARD = View("leaderboard", "Leaderboard", FOOT, _blocks, reveals_rows=False, in_report=True)

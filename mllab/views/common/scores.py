@@ -51,9 +51,7 @@ def _dots(frame: pd.DataFrame, metric: Metric, subtitle: str) -> Chart:
     digits = ".1%" if metric.is_share else ",.4~r"
     shades = alt.Scale(domain=["chosen", "tied", "behind"], range=[COLOURS[0], COLOURS[4], GREY])
     base = alt.Chart(near).encode(
-        y=alt.Y("model:N", sort=list(near["model"]), title=None).axis(
-            labelLimit=170, labelOverlap=False, labelFlush=False
-        ),
+        y=alt.Y("model:N", sort=list(near["model"]), title=None).axis(labelLimit=170, labelOverlap=False),
         color=alt.Color("standing:N", scale=shades, legend=None),
         tooltip=[
             alt.Tooltip("model:N", title="Model"),
