@@ -20,7 +20,10 @@ RANGES = 8  # of a number or a date
 def held_out(results: SupervisedResults, model: str | None = None) -> pd.DataFrame:
     """Each tested row's number, fold, true value and prediction, indexed like the table."""
     folds, rows, truth = results.problem.folds, results.tested_rows, results.scores.truth
-    columns: dict[str, Any] = {"row": rows + 1, "fold": folds.test_fold[folds.tested] + 1}
+    columns: dict[str, Any] = {
+        "row": results.table.row_numbers(rows),
+        "fold": folds.test_fold[folds.tested] + 1,
+    }
     output = results.output(model)
     if results.problem.labels:
         labels = pd.Index(results.problem.labels)

@@ -5,6 +5,7 @@ import json
 import shlex
 import sys
 import unicodedata
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mllab.core.errors import InputError
@@ -21,6 +22,7 @@ PLAIN_OPTIONS = (
     "decimal",
     "date_order",
     "exact_labels",
+    "transpose",
 )
 
 
@@ -36,6 +38,12 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--missing", action="append", metavar="[COL=]VALUE", help="a stand-in for missing, such as -999")
     add("--exact-labels", action="store_true", default=None, help="keep labels apart that differ in case")
     add("--kind", action="append", metavar="COL=KIND", help="number, category, date, text or id")
+    add("--transpose", action="store_true", default=None, help="each column of the file is a sample")
+    add(
+        "--steps",
+        metavar="JSON_FILE",
+        help="steps that leave out rows and add columns, as the Data page saves",
+    )
 
 
 def table_from(args: argparse.Namespace) -> "Table":
@@ -47,6 +55,7 @@ def table_from(args: argparse.Namespace) -> "Table":
     for entry in args.missing or ():
         column, _, value = entry.rpartition("=")
         options["missing"].setdefault(column or "*", []).append(value)
+    options["steps"] = _steps(args.steps) if args.steps else None
     return read_table(sys.stdin.buffer if args.file == "-" else args.file, **options)
 
 
@@ -56,6 +65,13 @@ def add_inspect(subparsers: Any) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_reading_options(parser)
     parser.set_defaults(run=_inspect)
+
+
+def _steps(path: str) -> Any:
+    try:
+        return json.loads(Path(path).read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"Cannot read the steps in {path}: {error}.") from error
 
 
 def _column_and_kind(entry: str) -> tuple[str, str]:

@@ -16,6 +16,7 @@ from mllab.core.table import Table
 from mllab.core.wording import quoted
 from mllab.export import conformal
 from mllab.export.spreadsheet import beside
+from mllab.steps import inputs
 from mllab.tables.new_rows import read_like, with_ranges
 
 BATCH = 10_000  # rows predicted at a time, which bounds memory
@@ -58,6 +59,11 @@ class Predictor:
     @property
     def features(self) -> list[str]:
         return self.choices["features"]
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that new rows need: the features, with sources in place of those that steps made."""
+        return inputs(self.schema, self.features)
 
     def pipeline(self) -> Pipeline:
         steps = getattr(self.estimator, "steps", [("model", self.estimator)])

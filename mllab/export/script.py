@@ -26,7 +26,7 @@ import sys
 import mllab
 
 path = sys.argv[1] if len(sys.argv) > 1 else {path!r}
-table = mllab.read_table(path{reading})
+{steps}table = mllab.read_table(path{reading})
 results = mllab.{function}(
     table,
 {arguments}
@@ -70,7 +70,12 @@ def study_script(task: Task[Any], table: Table, study: Study, path: str) -> str:
     return TEMPLATE.format(
         versions=", ".join(f"{name} {versions()[name]}" for name in ("mllab", "scikit-learn")),
         path=path,
-        reading="".join(f", {name}={value!r}" for name, value in table.options.items()),
+        steps=f"steps = {pformat(table.steps, width=100, compact=True, sort_dicts=False)}\n"
+        if table.steps
+        else "",
+        reading="".join(
+            f", {name}={'steps' if name == 'steps' else repr(value)}" for name, value in table.reading.items()
+        ),
         function=FUNCTIONS[study.task],
         arguments="\n".join(arguments),
     )

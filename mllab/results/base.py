@@ -27,6 +27,7 @@ from mllab.export.script import study_script
 from mllab.export.spreadsheet import beside, to_csv
 from mllab.export.text import as_text
 from mllab.results.comparison import TIME_LIMIT, Comparison
+from mllab.steps.lineage import ancestry
 from mllab.tasks.task import Outcomes, P, Task, Verdict
 from mllab.views.state import ViewState
 from mllab.views.view import FOOT, HEADLINE, View, sections
@@ -238,14 +239,16 @@ class Results(Generic[P]):
     def _predictor(self, model: str | None, estimator: Any, spread: Any = None) -> Predictor:
         id, features, table = self.entry(model).id, list(self.features), self.table
         # Other columns' levels are none of a saved model's business, but their places may be.
+        needed = set(ancestry(table.schema, features, replayed=True))
         schema = {
-            name: about if name in features else {"named": about["named"]}
+            name: about if name in needed else {"named": about["named"]}
             for name, about in table.schema.items()
+            if name in needed or "made" not in about
         }
         ranges = training_ranges(table.frame[features].iloc[self.problem.rows])
         choices = self.settled.choices()
         return Predictor(
-            self.task.id, id, self.labels[id], choices, table.options, schema, ranges, spread, estimator
+            self.task.id, id, self.labels[id], choices, table.reading, schema, ranges, spread, estimator
         )
 
     def pipeline(self, model: str | None = None, **options: Any) -> Any:

@@ -56,7 +56,7 @@ def read_link(link: str) -> SampleStudy:
         sound = (
             study.task in TASKS
             and study.sample in samples()
-            and study.reading.keys() <= {option.name for option in fields(Options)}
+            and study.reading.keys() <= {"steps", *(option.name for option in fields(Options))}
             # An id is shown on the page, so it may not be free text.
             and all(
                 re.fullmatch(rf"{re.escape(m['model'])}(_\d+)*", m["id"]) for m in study.choices["models"]

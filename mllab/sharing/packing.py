@@ -24,6 +24,7 @@ from mllab.samples import samples
 from mllab.sharing.format_1 import outcomes_from_1, study_from_1, table_from_1
 from mllab.sharing.links import BROKEN, SampleStudy
 from mllab.sharing.snapshot import snapshot
+from mllab.steps.applying import with_steps, without_rows_left_out
 from mllab.store.parts import (
     Files,
     from_parquet,
@@ -48,19 +49,24 @@ def pack_share(results: Results[Any], with_data: bool) -> Files:
 
 
 def pack_table(table: Table) -> Files:
-    """The typed table, not the file: that may hold other sheets, and a later reader may read it otherwise."""
+    """The typed table, not the file: that may hold other sheets, and a later reader may read it otherwise.
+
+    It is stored as read, with its steps. Rows that they left out are not stored.
+    """
+    table, steps = without_rows_left_out(table)
     about = {name: getattr(table, name) for name in ("name", "kinds", "notes", "unusable", "schema")}
-    return {"table.json": to_json(about), "table.parquet": to_parquet(table.frame)}
+    return {"table.json": to_json(about | {"steps": steps}), "table.parquet": to_parquet(table.frame)}
 
 
 def stored_table(files: Mapping[str, bytes]) -> Table:
     about = json.loads(files["table.json"]) if "table.json" in files else table_from_1(files)
     about["notes"] = [Note(note, "reading", reveals_rows=True) for note in about["notes"]]
-    content = files["table.parquet"]
+    content, steps = files["table.parquet"], about.pop("steps", [])
     # Worked out here, because visitors share a cache of fits by digest and a file could claim any.
     digest = fingerprint(hashlib.sha256(content).hexdigest(), about["kinds"], about["schema"])
     options, detected = {"kinds": about["kinds"]}, {"format": "dataframe"}
-    return Table(from_parquet(content), **about, digest=digest, options=options, detected=detected)
+    table = Table(from_parquet(content), **about, digest=digest, options=options, detected=detected)
+    return with_steps(table, steps)
 
 
 def pack_results(results: Results[Any]) -> Files:

@@ -38,6 +38,8 @@ def _in_words(option: str, value: Any) -> str:
             return f"The decimal mark is a {'comma' if value == ',' else 'point'}."
         case "date_order":
             return f"Dates are {DATE_ORDERS[value]}."
+        case "transpose":
+            return "Each column of the file is a row."
         case "exact_labels":
             return "Labels are kept as written." if value else "Spellings of a label are joined."
     return f"The {option} is {quoted(value)}."

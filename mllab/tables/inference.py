@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from mllab.core.errors import InputError
-from mllab.core.table import Kind
+from mllab.core.table import Kind, why_unusable
 from mllab.core.wording import listed, quoted, words_of
 from mllab.tables import codes, conventions, dates, identifiers, numbers
 from mllab.tables.cells import Grid
@@ -54,26 +54,11 @@ def type_columns(grid: Grid, options: Options) -> dict[str, Column]:
     conventions.settle_na(grid, columns)
     # With nothing but a target beside it, a column that counts the rows is the feature.
     counters = [column for column in columns.values() if COUNTER in column.remarks]
-    if counters and sum(not why_unusable(column) for column in columns.values()) < 2:
+    if counters and sum(not why_unusable(column.values, column.kind) for column in columns.values()) < 2:
         for column in counters:
             column.kind = "number"
             column.remarks.remove(COUNTER)
     return columns
-
-
-def why_unusable(column: Column) -> str | None:
-    values = column.values
-    if column.kind == "number" and values[0] < values[-1]:  # spares most columns the full pass
-        return None
-    absent = pd.isna(values)
-    if absent.all():
-        return "it is empty"
-    if column.kind == "id":
-        return "it is an id"
-    present = values[~absent] if absent.any() else values
-    # One label and blanks is a tick box, which does tell rows apart.
-    ticked = column.kind == "category" and absent.mean() > 0.05
-    return "it is constant" if not ticked and (present == present[0]).all() else None
 
 
 def _can_be_index(column: Column) -> bool:

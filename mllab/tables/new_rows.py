@@ -11,6 +11,7 @@ import pandas as pd
 from mllab.core.errors import InputError
 from mllab.core.table import Table
 from mllab.core.wording import listed, quoted
+from mllab.steps.replaying import replayed, to_read
 from mllab.tables import categories, conventions, dates, percentages, sources
 from mllab.tables.cells import Cells, Distinct, Grid
 from mllab.tables.columns import FRACTIONS, Column, Style, blank_words, read_as
@@ -18,6 +19,7 @@ from mllab.tables.formats import read_file
 from mllab.tables.frames import as_text, content_digest, read_frame
 from mllab.tables.options import Options
 from mllab.tables.remarks import Remark, publish
+from mllab.tables.transposing import transposed
 from mllab.tables.trimming import name_columns
 
 Schema = Mapping[str, Mapping[str, Any]]
@@ -37,6 +39,8 @@ def describe(column: Column, grid: Grid) -> dict[str, Any]:
         "named": grid.has_header,
     }
     about |= {key: value for key in ("durations", "last_year") if (value := getattr(style, key))}
+    if grid.detected.get("transposed"):
+        about["transposed"] = True
     if column.kind == "number":
         about["percent"] = column.percent
         if not np.isnan(low := np.fmin.reduce(column.values)):
@@ -60,6 +64,7 @@ def with_ranges(schema: Schema, ranges: Mapping[str, Sequence[Any]]) -> dict[str
 def read_like(source: Any, schema: Schema, columns: Sequence[str], **options: Any) -> Table:
     """Read `columns` with their trained kinds. Other columns, and `Table.written`, hold the cells as given.
 
+    Columns that steps made are made again, and no row is left out.
     `options` are those of `read_table` that concern the file: encoding, sheet, separator and so on.
     """
     chosen, frame = Options(**options), _as_frame(source)
@@ -70,9 +75,15 @@ def read_like(source: Any, schema: Schema, columns: Sequence[str], **options: An
     else:
         grid, name = read_frame(frame), source.name if isinstance(source, Table) else "table"
         content = content_digest(grid)
+    if _lies_on_its_side(grid, schema, columns):
+        grid = transposed(grid)
+        frame = pd.DataFrame(dict(enumerate(map(_as_series, grid.columns))))
     name_columns(grid)
     written = frame.set_axis(grid.names, axis="columns")
-    required = {position: column for column, position in _locate(grid, schema, columns).items()}
+    names = set(map(categories.folded, grid.names))
+    read = to_read(schema, columns, lambda column: categories.folded(column) in names)
+    in_files = {name: about for name, about in schema.items() if "made" not in about or name in read}
+    required = {position: column for column, position in _locate(grid, in_files, read).items()}
 
     seen = conventions.file_style(grid, chosen)
     values, remarks = {}, {}
@@ -84,12 +95,13 @@ def read_like(source: Any, schema: Schema, columns: Sequence[str], **options: An
         if isinstance(source, pd.DataFrame) and cells.dtype != "category":
             _restore_erased(typed, schema[column].get("erased_level"))
         values[column], remarks[column] = typed.values, typed.remarks
-    trained = {column: dict(schema[column]) for column in columns}
+    trained = {column: dict(schema[column]) for column in (*read, *columns)}
+    typed_rows = replayed(pd.DataFrame(values, written.index), schema, read, columns)
     digest = hashlib.sha256(content)
     digest.update(repr((trained, options)).encode())
     return Table(
-        frame=pd.DataFrame(values, written.index),
-        kinds={column: trained[column]["kind"] if column in trained else "text" for column in values},
+        frame=typed_rows,
+        kinds={column: trained[column]["kind"] if column in trained else "text" for column in typed_rows},
         notes=publish(grid.remarks, remarks, {})[0],
         name=name,
         digest=digest.hexdigest(),
@@ -97,6 +109,12 @@ def read_like(source: Any, schema: Schema, columns: Sequence[str], **options: An
         detected=grid.detected,
         written=written,
     )
+
+
+def _lies_on_its_side(grid: Grid, schema: Schema, columns: Sequence[str]) -> bool:
+    """After a transposed training file, new samples may come as columns too, or as rows."""
+    turned = any(about.get("transposed") for about in schema.values())
+    return turned and set(grid.names).isdisjoint([*columns, *to_read(schema, columns, lambda name: False)])
 
 
 def _as_frame(source: Any) -> pd.DataFrame | None:
@@ -200,7 +218,7 @@ def _read_column(cells: Cells, trained: Mapping[str, Any], seen: Style) -> Colum
         column = Distinct.of(cells)
         codes, texts = column.codes, column.texts.to_pylist()
         given = texts
-    levels, blank = list(trained["levels"]), blank_words(style)
+    levels, blank = [*trained["levels"], *trained.get("merged", ())], blank_words(style)
     known = set(levels)
     found = categories.match_levels(
         [text.strip() if text not in known else text for text in texts], levels, style.exact_labels

@@ -13,7 +13,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "spaces": " ", "none": "\x1f"}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 # Each of these can change the columns' names, so choices made by column do not outlive it.
-RESHAPING = ("encoding", "sheet", "separator", "header", "skip_rows")
+RESHAPING = ("encoding", "sheet", "separator", "header", "skip_rows", "transpose")
 
 
 @dataclass
@@ -30,12 +30,16 @@ class Options:
     missing: Any = None
     exact_labels: bool | None = None
     kinds: Mapping[str, Kind] | None = None
+    transpose: bool | None = None
 
     def __post_init__(self) -> None:
         _check("The decimal mark", self.decimal, [".", ","])
         _check("The date order", self.date_order, list(DATE_ORDERS))
         if not isinstance(self.header, bool | None):
             raise InputError("header must be True or False. Use skip_rows to pass over rows above it.")
+        if not isinstance(self.transpose, bool | None):
+            raise InputError("transpose must be True or False.")
+        self.transpose = self.transpose or None
         if self.skip_rows is not None and (not isinstance(self.skip_rows, int) or self.skip_rows < 0):
             raise InputError("The number of rows to skip must be a whole number, 0 or more.")
         if self.separator == r"\t":

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
@@ -10,14 +10,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mllab.core.table import Kind, Table
+from mllab.core.table import Kind, Step, Table, why_unusable
+from mllab.steps import with_steps
 from mllab.tables import sources
 from mllab.tables.formats import read_file
 from mllab.tables.frames import content_digest, read_frame
-from mllab.tables.inference import type_columns, why_unusable
+from mllab.tables.inference import type_columns
 from mllab.tables.new_rows import describe
 from mllab.tables.options import Options, revised
 from mllab.tables.remarks import publish
+from mllab.tables.transposing import transposed
 
 
 def read_table(
@@ -34,25 +36,43 @@ def read_table(
     missing: Any = None,
     exact_labels: bool | None = None,
     kinds: Mapping[str, Kind] | None = None,
+    transpose: bool | None = None,
+    steps: Sequence[Step] | None = None,
 ) -> Table:
     """Read a path, bytes, a file object, a DataFrame or a Table. What is not given is detected.
 
     `decimal` ("." or ",") and `date_order` ("dmy", "mdy" or "ymd") settle ambiguous values. `missing`
     lists stand-ins such as -999, for all columns or in a dict by column. `kinds` maps columns to "number",
     "category", "date", "text" or "id". The table's notes say what was guessed or set aside.
+    `transpose` is for a file whose samples are its columns. `steps` then leave out rows and add columns;
+    given with a Table, they follow those that it has.
     """
     options = Options(
-        encoding, sheet, separator, header, skip_rows, decimal, date_order, missing, exact_labels, kinds
+        encoding,
+        sheet,
+        separator,
+        header,
+        skip_rows,
+        decimal,
+        date_order,
+        missing,
+        exact_labels,
+        kinds,
+        transpose,
     )
     if isinstance(source, Table):
-        if not options.given():
+        if not options.given() and steps is None:
             return source if name is None else replace(source, name=name)
+        steps = [*source.steps, *steps] if isinstance(steps, list | tuple) else steps or source.steps
+        source = source.base or source
+        if not options.given():
+            return with_steps(read_table(source, name=name), steps)
         given = options.given()
         kinds = given.pop("kinds", {})
         merged = revised(source.options, **given)
         merged["kinds"] = {**merged.get("kinds", {}), **kinds}
         original = source.frame if source.source is None else source.source
-        return read_table(original, name=name or source.name, **merged)
+        return read_table(original, name=name or source.name, steps=steps, **merged)
     if isinstance(source, pd.Series | np.ndarray) and source.ndim in (1, 2):
         source = pd.DataFrame(source)
     if isinstance(source, pd.DataFrame):
@@ -65,6 +85,8 @@ def read_table(
             hashing = pool.submit(hashlib.sha256, source)
             grid, digest = read_file(source, options), hashing.result()
     digest.update(json.dumps(options.given(), sort_keys=True).encode())
+    if options.transpose:
+        grid = transposed(grid)
 
     columns = type_columns(grid, options)
     remarks = {label: column.remarks for label, column in columns.items()}
@@ -72,16 +94,21 @@ def read_table(
     values = {label: column.values for label, column in columns.items()}
     # Copying parts the values from the caller's, and joins many columns into the blocks that pandas likes.
     shared_or_wide = grid.index is not None or len(values) > 90
-    return Table(
+    table = Table(
         frame=pd.DataFrame(values, grid.index, copy=shared_or_wide),
         kinds={label: column.kind for label, column in columns.items()},
         notes=notes,
         name=name or own_name,
         digest=digest.hexdigest(),
-        unusable={label: reason for label, column in columns.items() if (reason := why_unusable(column))},
+        unusable={
+            label: reason
+            for label, column in columns.items()
+            if (reason := why_unusable(column.values, column.kind))
+        },
         options=options.given(),
         offers=offers,
         schema={label: describe(column, grid) for label, column in columns.items()},
         detected=grid.detected,
         source=source,
     )
+    return table if steps is None else with_steps(table, steps)

@@ -42,7 +42,9 @@ class Classification(SupervisedTask):
                 return values.nunique() <= FEW_CODES and bool((values % 1 == 0).all())
             return table.kinds[name] == "category"
 
-        return next(filter(suits, reversed(self.targets(table))), None)
+        # Adding a column changes no default.
+        targets = sorted(self.targets(table), key=lambda name: "made" not in table.schema[name])
+        return next(filter(suits, reversed(targets)), None)
 
     def default_models(self, table: Table, features: Sequence[str]) -> list[str]:
         text = any(table.kinds[name] == "text" for name in features)

@@ -22,6 +22,7 @@ class Regression(SupervisedTask):
 
     def default_target(self, table: Table) -> str | None:
         usable = [name for name in self.targets(table) if name not in table.unusable]
+        usable.sort(key=lambda name: "made" not in table.schema[name])  # adding a column changes no default
         varied = (name for name in reversed(usable) if table.frame[name].nunique() > 2)
         return next(varied, usable[-1] if usable else None)
 

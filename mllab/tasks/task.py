@@ -16,6 +16,7 @@ from mllab.core.study import OWN_MODEL, Entry, Study
 from mllab.core.table import Table
 from mllab.core.trial import Outcome, Problem, Trial, fingerprint
 from mllab.core.wording import listed, quoted
+from mllab.steps.lineage import not_by_default
 
 P = TypeVar("P", bound=Problem)
 Outcomes = Mapping[str, Sequence[Outcome]]  # by entry id, in the order of the plan
@@ -51,7 +52,9 @@ class Task(ABC, Generic[P]):
         return None
 
     def default_features(self, table: Table, taken: Sequence[str | None]) -> list[str]:
-        return [name for name in table.kinds if name not in table.unusable and name not in taken]
+        """`taken` starts with the target."""
+        unfit = table.unusable | not_by_default(table, taken[0])
+        return [name for name in table.kinds if name not in unfit and name not in taken]
 
     def default_models(self, table: Table, features: Sequence[str]) -> list[str]:
         return [model.id for model in self.models.values() if model.default]
@@ -210,10 +213,10 @@ def _without_judging(study: Study) -> Study:
 
 def _columns_left_out(table: Table, study: Study) -> list[Note]:
     used = {*study.features, study.target, study.group, study.time}
-    by_reason = defaultdict(list)
+    by_reason, unfit = defaultdict(list), not_by_default(table, study.target) | table.unusable
     for name in table.kinds:
         if name not in used:
-            by_reason[table.unusable.get(name, "it was not chosen")].append(name)
+            by_reason[unfit.get(name, "it was not chosen")].append(name)
     return [
         Note(f"Not used as a feature, because {reason}: {listed(names, 30)}.", "left_out")
         for reason, names in by_reason.items()

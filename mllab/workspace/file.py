@@ -11,11 +11,12 @@ from mllab.core.table import Offer
 from mllab.results.comparison import Comparison
 from mllab.samples import samples
 from mllab.sharing.packing import pack_results, pack_table, reopen, stored_table
+from mllab.steps import with_steps
 from mllab.store.parts import Files, to_json
 from mllab.tables.limits import check_bytes
 from mllab.tables.options import Options
 from mllab.tasks.registry import task_named
-from mllab.views.state import Upload
+from mllab.views.state import Upload, ViewState
 from mllab.workspace.file_mark import MANIFEST
 from mllab.workspace.form import Form
 from mllab.workspace.values import Dataset, KeptRun, Workspace
@@ -37,7 +38,7 @@ def dump(workspace: Workspace) -> bytes:
 
 
 def _dump_dataset(dataset: Dataset, folder: str, files: Files) -> dict[str, Any]:
-    tables, runs = dataset.tables, []
+    tables, runs = list(dict.fromkeys(table.base or table for table in dataset.tables)), []
     for n, table in enumerate(tables):
         files |= _within(f"{folder}tables/{n}/", pack_table(table))
     if isinstance(dataset.table.source, bytes):
@@ -50,7 +51,8 @@ def _dump_dataset(dataset: Dataset, folder: str, files: Files) -> dict[str, Any]
             {
                 "number": run.number,
                 "name": run.name,
-                "table": tables.index(run.comparison.table),
+                "table": tables.index(run.comparison.table.base or run.comparison.table),
+                "steps": run.comparison.table.steps,
                 "open": run in dataset.open_runs.values(),
                 "typed": {key: one for key, one in run.state.private.items() if key not in uploads},
                 "uploads": {key: one.name for key, one in uploads.items()},
@@ -65,7 +67,14 @@ def _dump_dataset(dataset: Dataset, folder: str, files: Files) -> dict[str, Any]
         for table in tables
     ]
     forms = {task: vars(form) for task, form in dataset.forms.items()}
-    return {"sample": dataset.sample, "readings": readings, "forms": forms, "runs": runs}
+    return {
+        "sample": dataset.sample,
+        "readings": readings,
+        "forms": forms,
+        "runs": runs,
+        "steps": dataset.table.steps,
+        "view": dataset.state.public(),
+    }
 
 
 def add_saved(workspace: Workspace, content: bytes) -> None:
@@ -104,13 +113,14 @@ def _dataset(about: dict[str, Any], files: Files) -> Dataset:
     genuine = about["sample"] in samples() and samples()[about["sample"]].path.read_bytes() == files.get(
         "upload"
     )
-    dataset = Dataset(tables[0], about["sample"] if genuine else None)
+    dataset = Dataset(with_steps(tables[0], about["steps"]), about["sample"] if genuine else None)
+    dataset.state = ViewState.from_public(about["view"])
     for task, stored in about["forms"].items():
         dataset.forms[task] = Form(**stored)
         dataset.forms[task].asked(task_named(task), dataset.table)
     for n, stored in enumerate(about["runs"]):
         own = _under(f"runs/{n}/", files)
-        if not (results := reopen(own, tables[stored["table"]])):
+        if not (results := reopen(own, with_steps(tables[stored["table"]], stored["steps"]))):
             raise InputError(DAMAGED)
         uploads = {key: Upload(str(name), own[key]) for key, name in stored["uploads"].items()}
         state = replace(results.state, private=stored["typed"] | uploads)

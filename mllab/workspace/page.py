@@ -5,10 +5,11 @@ from typing import Any
 
 from mllab.core.errors import InputError
 from mllab.core.study import Study
-from mllab.core.table import Table
+from mllab.core.table import Step, Table
 from mllab.results import results_type
 from mllab.results.comparison import Comparison
 from mllab.samples import samples
+from mllab.steps import described
 from mllab.tasks.task import Task
 from mllab.views.state import ViewState
 from mllab.workspace.form import Form
@@ -72,6 +73,19 @@ class Page:
                 raise
             comparison = start(rank_by=None, positive=None)  # the rows may no longer allow them
         self._keep(comparison)
+
+    def add_step(self, step: Step, again: bool = False) -> str:
+        """Shape the table, and say what was done. With `again`, the open study is run on the new table."""
+        before = self.table
+        self.dataset.add_step(step)
+        if again and self.run:
+            self._fill_form(self.run.comparison)
+            try:
+                self.compare()
+            except InputError:
+                self.dataset.table = before
+                raise
+        return f"{described(self.table.steps[-1])} You can undo this step on the Data page."
 
     def begin(self, comparison: Comparison, state: ViewState | None = None) -> KeptRun:
         """Open a comparison that the form did not ask for, and have the form show its choices."""

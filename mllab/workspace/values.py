@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING, Any
 from cachetools import LRUCache
 
 from mllab.core.blocks import Block
-from mllab.core.table import Table
+from mllab.core.errors import InputError
+from mllab.core.table import Step, Table
 from mllab.core.trial import fingerprint
 from mllab.samples import samples
+from mllab.steps.applying import StepError, with_steps
+from mllab.steps.shaping import free_name
 from mllab.tables import read_table
+from mllab.tables.options import revised
 from mllab.views.state import Upload, ViewState
 from mllab.workspace.form import Form
 
@@ -57,14 +61,42 @@ class Dataset:
     forms: dict[str, Form] = field(default_factory=dict)  # by task
     runs: list[KeptRun] = field(default_factory=list)
     open_runs: dict[str, KeptRun] = field(default_factory=dict)  # by task
+    state: ViewState = field(default_factory=ViewState)  # of the Data page
 
     @property
     def tables(self) -> list[Table]:
         return list(dict.fromkeys([self.table, *(run.comparison.table for run in self.runs)]))
 
     def read_again(self, options: dict[str, Any]) -> None:
-        original = self.table.frame if self.table.source is None else self.table.source
-        self.table = read_table(original, name=self.table.name, **options)
+        base = self.table.base or self.table
+        original = base.frame if base.source is None else base.source
+        try:
+            self.table = read_table(original, name=base.name, steps=self.table.steps, **options)
+        except StepError as error:
+            raise InputError(f"Undo step {error.number} on the Data page first. {error.reason}") from error
+
+    def transpose(self) -> None:
+        """Or back again. The cells are read afresh, since their kinds now go by the other direction."""
+        if self.table.steps:
+            raise InputError("Steps name columns and rows, so undo them before transposing the table.")
+        self.read_again(
+            revised(self.table.options, transpose=not self.table.options.get("transpose") or None)
+        )
+
+    def add_step(self, step: Step) -> None:
+        if step["step"] == "values":  # a result offers the same name each time
+            step = step | {"name": free_name(step["name"], self.table.kinds)}
+        try:
+            self.table = with_steps(self.table, [*self.table.steps, step])
+        except StepError as error:
+            raise InputError(error.reason) from error
+
+    def undo_step(self, position: int) -> None:
+        steps = self.table.steps
+        try:
+            self.table = with_steps(self.table, [*steps[:position], *steps[position + 1 :]])
+        except StepError as error:
+            raise InputError(f"Step {error.number + 1} builds on this one, so undo that first.") from error
 
     def remove(self, run: KeptRun) -> None:
         run.comparison.run.cancel()
@@ -116,6 +148,7 @@ class Workspace:
         """Roughly. It is asked often, and from other threads."""
         datasets = list(self.datasets)
         tables = [table for dataset in datasets for table in dataset.tables]
+        tables = list({*tables, *(table.base for table in tables if table.base)})
         runs = [run for dataset in datasets for run in list(dataset.runs)]
         files = [table.source for table in tables] + [
             value.content

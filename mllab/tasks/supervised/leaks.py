@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from mllab.core.notes import Note, Remedy
+from mllab.core.table import Table
 from mllab.core.wording import listed, quoted
+from mllab.steps.lineage import kin
 from mllab.tasks.supervised.problem import Leak, SupervisedProblem
 
 FEWEST_ROWS = 30  # on fewer, an exact fit is too easily had by chance
@@ -57,6 +59,16 @@ def find_leaks(problem: SupervisedProblem, features: Sequence[str]) -> list[Leak
         names = tuple(sources[numbers[n]] for n in terms)
         leaks.append(_leak(features, names, f"{target} can be calculated from {listed(names)}."))
     return leaks
+
+
+def made_leaks(table: Table, target: str | None, features: Sequence[str]) -> list[Leak]:
+    """Columns that steps tie to the target. No measurement is needed, and a weak one would pass it."""
+    tied = kin(table, target)
+    return [
+        _leak(features, (name,), f"{quoted(name)}, because {tied[name]}.")
+        for name in features
+        if name in tied
+    ]
 
 
 def without(features: Sequence[str], columns: Sequence[str]) -> Remedy | None:

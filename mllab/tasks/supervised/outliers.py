@@ -3,6 +3,7 @@
 import numpy as np
 
 from mllab.core.notes import Note, Remedy
+from mllab.core.table import Table
 from mllab.core.wording import figure, quoted
 from mllab.tasks.supervised.problem import SupervisedProblem
 
@@ -12,7 +13,7 @@ FEWEST_VALUES = 20  # among fewer, a wide gap is nothing unusual
 MOST_NOTES = 3
 
 
-def outlier_notes(problem: SupervisedProblem) -> list[Note]:
+def outlier_notes(table: Table, problem: SupervisedProblem) -> list[Note]:
     columns = {} if problem.labels else {str(problem.study.target): problem.y}
     columns |= {name: problem.X[:, n] for n, name in enumerate(problem.encoder.numbers)}
     notes = []
@@ -21,7 +22,9 @@ def outlier_notes(problem: SupervisedProblem) -> list[Note]:
         if not len(far := _far_out(values)):
             continue
         rest = np.delete(values, far)
-        cells = " and ".join(f"{values[row]:,.10g} in row {problem.rows[row] + 1:,}" for row in far)
+        cells = " and ".join(
+            f"{values[row]:,.10g} in row {table.row_numbers(problem.rows[row]):,}" for row in far
+        )
         text = (
             f"{quoted(name)} is {cells}, while the other rows lie between {figure(np.nanmin(rest))} and "
             f"{figure(np.nanmax(rest))}. Check for a typing error: one such cell can decide a model's score."

@@ -15,12 +15,13 @@ from mllab.core.table import Table
 from mllab.core.trial import Trial
 from mllab.core.wording import counted, listed, quoted
 from mllab.estimators import boosting
+from mllab.steps.wording import notes_on_target
 from mllab.tasks import folds
 from mllab.tasks.preparation import TREE_RECIPES, encoder_for
 from mllab.tasks.supervised import fitting
 from mllab.tasks.supervised.answer import Finding, answer
 from mllab.tasks.supervised.dependence import find_dependence, notes_on
-from mllab.tasks.supervised.leaks import find_leaks
+from mllab.tasks.supervised.leaks import find_leaks, made_leaks
 from mllab.tasks.supervised.metrics import HeldOutMetric
 from mllab.tasks.supervised.near_perfect import near_perfect_notes
 from mllab.tasks.supervised.outliers import outlier_notes
@@ -75,8 +76,11 @@ class SupervisedTask(Task[SupervisedProblem]):
             notes = [
                 Note("Rows are split as you chose, so their dependence was not measured.", remedy=shuffle)
             ]
-        leaks = find_leaks(problem, study.features)
-        notes = [*(leak.note for leak in leaks), *notes, *outlier_notes(problem)]
+        leaks = made_leaks(table, study.target, study.features)
+        known = {leak.columns for leak in leaks}
+        leaks += [leak for leak in find_leaks(problem, study.features) if leak.columns not in known]
+        notes += notes_on_target(table, str(study.target))
+        notes = [*(leak.note for leak in leaks), *notes, *outlier_notes(table, problem)]
         return replace(problem, leaks=leaks, notes=[*notes, *problem.notes])
 
     def _pose(self, table: Table, study: Study, key: str, finer: tuple[str, ...] = ()) -> SupervisedProblem:

@@ -71,7 +71,8 @@ def _running(page: Page, run: KeptRun) -> None:
 def draw_view(page: Page, run: KeptRun, results: Any, view: View[Any], running: bool = False) -> None:
     def press(button: Button) -> None:
         with guarded():
-            button.press(page)
+            if isinstance(said := button.press(page), str):
+                st.toast(literal(said))
 
     def select(name: str, value: dict[str, Any]) -> None:
         view.set(run.state, next(control for control in controls if control.name == name), value)

@@ -95,7 +95,7 @@ def _set_checking(checking: bool = False) -> None:
 def _check(dataset: Dataset) -> None:
     """It stays open through a change, which is when the rows need a look."""
     with guarded():
-        if (options := reading_panel(dataset.table)) is not None:
+        if (options := reading_panel(dataset.table.base or dataset.table)) is not None:
             _read_again(dataset, options)
 
 

@@ -53,7 +53,7 @@ def _sample(sample: str, results: Any) -> None:
         return
     task = results.task.id
     link = write_link(
-        SampleStudy(task, sample, results.table.options, results.study.choices(), results.state.public())
+        SampleStudy(task, sample, results.table.reading, results.study.choices(), results.state.public())
     )
     # A run that was cut short is not what the link describes.
     if not results.leaderboard["status"].isin(["cancelled", "timed_out"]).any():

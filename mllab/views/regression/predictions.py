@@ -56,7 +56,11 @@ def _drawn(
     for id in ids:
         errors = truth - results.output(id)
         shown = np.union1d(sample, np.argsort(-np.abs(errors))[:WORST_KEPT])
-        cells = {"row": results.tested_rows[shown] + 1, "actual": truth[shown], "error": errors[shown]}
+        cells = {
+            "row": results.table.row_numbers(results.tested_rows[shown]),
+            "actual": truth[shown],
+            "error": errors[shown],
+        }
         frames.append(
             pd.DataFrame({"model": results.labels[id], "predicted": results.output(id)[shown], **cells})
         )
