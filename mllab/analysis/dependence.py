@@ -23,7 +23,7 @@ def dependence(results: SupervisedResults, by: str, model: str | None = None) ->
     if name not in results.features or results.table.kinds[name] == "text":
         raise InputError(f"{quoted(name)} is text or no feature, so it has no such curve. Choose another.")
     grid, test = (
-        _typical_values(results.table.frame[name].iloc[results.problem.rows].dropna()),
+        typical_values(results.table.frame[name].iloc[results.problem.rows].dropna()),
         results.problem.folds.test(0),
     )
     rows = results.table.frame.iloc[results.problem.rows[test[thinned(len(test), 200)]]]
@@ -35,7 +35,7 @@ def dependence(results: SupervisedResults, by: str, model: str | None = None) ->
     return pd.DataFrame(means, pd.Index(grid, name=name), results.problem.labels or [results.target])
 
 
-def _typical_values(values: pd.Series) -> np.ndarray:
+def typical_values(values: pd.Series) -> np.ndarray:
     if values.dtype.kind not in "iufM":
         return np.array(sorted(map(str, values.value_counts().head(20).index)), object)
     return np.unique(values.quantile(np.linspace(0.02, 0.98, 25), interpolation="nearest").to_numpy())

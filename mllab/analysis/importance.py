@@ -24,7 +24,7 @@ def importance(results: SupervisedResults, model: str | None = None) -> pd.Serie
 
     Of more than 100 columns, those that follow the target least are not measured, and are NaN.
     """
-    problem, names, folds = results.problem, _likeliest_features(results), results.first_folds(400)
+    problem, names, folds = results.problem, likeliest_features(results), results.first_folds(400)
     if np.bincount(problem.folds.test_fold[problem.folds.tested]).max() < 2:
         raise InputError("A single held-out row cannot be shuffled. Compare again with folds.")
     budget = min(PREDICTIONS, CELLS / problem.X.shape[1]) / len(names) / len(folds)
@@ -39,7 +39,7 @@ def importance(results: SupervisedResults, model: str | None = None) -> pd.Serie
     return rises.reindex(results.features).sort_values(ascending=False).rename_axis("column")
 
 
-def _likeliest_features(results: SupervisedResults) -> list[str]:
+def likeliest_features(results: SupervisedResults) -> list[str]:
     if len(results.features) <= MOST_SHUFFLED:
         return list(results.features)
     encoder, train = results.problem.encoder, results.problem.folds.train(0)[:2000]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mllab.analysis import classes
+from mllab.analysis import classes, decisions
 from mllab.results.supervised import SupervisedResults
 from mllab.tasks.classification import TASK
 from mllab.views.classification import VIEWS
@@ -18,6 +18,10 @@ class ClassificationResults(SupervisedResults):
     class_report = classes.class_report
     confused_rows = classes.confused_rows
     at_threshold = classes.at_threshold
+    cheapest_threshold = decisions.cheapest_threshold
+    costs = decisions.costs
+    gains = decisions.gains
+    shortlist = decisions.shortlist
 
     @property
     def classes(self) -> list[Any]:

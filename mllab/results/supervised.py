@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from mllab.analysis import curves, dependence, importance, mistakes, terms
+from mllab.analysis import contributions, curves, dependence, importance, mistakes, rows, segments, terms
 from mllab.core.catalogue import Param
 from mllab.core.errors import InputError
 from mllab.core.study import Entry, Study
@@ -34,6 +34,9 @@ class SupervisedResults(Results[SupervisedProblem]):
     worst_rows = mistakes.worst_rows
     importance = importance.importance
     dependence = dependence.dependence
+    explain = contributions.explain
+    similar_rows = rows.similar_rows
+    segment_scores = segments.segment_scores
     coefficients = terms.coefficients
     equation = terms.equation
     rules = terms.rules

@@ -17,7 +17,6 @@ CLASSIFIERS = {
     "gaussian_nb": "Gaussian naive Bayes",
     "knn": "k-nearest neighbours",
 }
-THRESHOLD_GROUP = "Performance"
 
 
 def grades():
@@ -129,7 +128,7 @@ def test_one_chosen_model_follows_the_winner_until_another_is_picked(server, pag
 def test_a_threshold_belongs_to_a_model_and_a_class_and_holds_everywhere(server, page):
     results = open_run(page, server, "classification", grades(), models=["logistic", "gaussian_nb"])
     called = int((results.held_out()["probability of high"] >= 0.01).sum())
-    open_tab(page, THRESHOLD_GROUP, "Threshold")
+    open_tab(page, "Decide", "Threshold")
     page.get_by_role("slider").press("Home")
     expect(page.locator(".mllab-figures").first).to_contain_text("1%")
     open_tab(page, "Overview")

@@ -53,7 +53,7 @@ def test_a_recipient_lands_on_the_sharers_view_and_their_changes_are_their_own(s
 
 def test_results_only_shows_the_open_view_and_never_stands_above_a_link_with_rows(server, store, page):
     open_run(page, server, "classification", houses(), **STUDIES["classification"])
-    open_tab(page, "Performance", "Threshold")
+    open_tab(page, "Decide", "Threshold")
     page.get_by_role("button", name="Share").click()
     page.get_by_text("Results with the data", exact=True).click()
     page.get_by_text("every row and column of the table").wait_for()

@@ -1,9 +1,12 @@
 """The views of the classification page, in order."""
 
 from mllab.views.classification.confusion import CONFUSION
+from mllab.views.classification.costs import COSTS
 from mllab.views.classification.curves import CURVES
+from mllab.views.classification.gains import GAINS
 from mllab.views.classification.overview import CLASSIFICATION_OVERVIEW
 from mllab.views.classification.regions import REGIONS
+from mllab.views.classification.shortlist import SHORTLIST
 from mllab.views.classification.threshold import THRESHOLD
 from mllab.views.common.answer import ANSWER
 from mllab.views.common.export import EXPORT
@@ -24,7 +27,9 @@ from mllab.views.supervised.why import WHY
 
 VIEWS = (
     *(ANSWER, LEAKS, SUPERVISED_FIGURES, CLASSIFICATION_OVERVIEW),
-    *(CONFUSION, CURVES, THRESHOLD, OVER_TIME, MISTAKES, SCORES),
-    *(WHY, REGIONS, EQUATION, WHAT_RAN),
-    *(TUNING, LEARNING_CURVES, PREDICT_ROW, PREDICT_FILE, LEADERBOARD, NOTES, EXPORT),
+    *(CONFUSION, CURVES, OVER_TIME, MISTAKES, SCORES),
+    *(WHY, REGIONS, EQUATION),
+    *(TUNING, LEARNING_CURVES, WHAT_RAN),
+    *(COSTS, THRESHOLD, GAINS, SHORTLIST),
+    *(PREDICT_ROW, PREDICT_FILE, LEADERBOARD, NOTES, EXPORT),
 )

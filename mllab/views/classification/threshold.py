@@ -38,7 +38,7 @@ def _controls(results: ClassificationResults, chosen: Chosen) -> Iterator[Contro
         state.thresholds[id] = Threshold(label, round(value, 4))
 
     said = f"Call a row {quoted(label)} from this probability up"
-    yield Control("threshold", said, "slider", probability, low=0.01, high=0.99, step=0.01, write=write)
+    yield Control("threshold", said, "slider", probability, low=0.0, high=1.0, step=0.01, write=write)
 
 
 def _blocks(results: ClassificationResults, chosen: Chosen) -> Blocks:
@@ -53,7 +53,7 @@ def _blocks(results: ClassificationResults, chosen: Chosen) -> Blocks:
     yield plot(confusion_chart(results), per_line=2, reveals_rows=has_rare_class(results))
     yield plot(calibration_chart(results, [id]), per_line=2)
     yield Text(
-        f"On held-out rows, with {results.name()} saying {quoted(label)} from {probability:.0%} up. "
+        f"On held-out rows, with {results.name()} saying {quoted(label)} from {100 * probability:.3g}% up. "
         "Its views, predictions and downloads all do so. The leaderboard keeps 50% for every model.",
         "caption",
     )
@@ -64,7 +64,7 @@ def _blocks(results: ClassificationResults, chosen: Chosen) -> Blocks:
 THRESHOLD = View(
     "threshold",
     "Threshold",
-    "Performance",
+    "Decide",
     _blocks,
     _controls,
     lambda results: len(results.classes) == 2,

@@ -20,7 +20,7 @@ def _blocks(results: Any, chosen: Chosen) -> Blocks:
         name, *_ = main_scores(results)
         rule = (
             "Threshold",
-            f"{probability:.0%}",
+            f"{100 * probability:.3g}%",
             f"From this probability up, a row is called {quoted(label)}.",
         )
         scores = [(score.capitalize(), percentage(found[score]), "At that threshold.") for score in SCORED]

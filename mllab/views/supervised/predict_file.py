@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from mllab.analysis.rows import id_among
 from mllab.core.blocks import Bullets
 from mllab.core.wording import counted, quoted
+from mllab.export.predictions import answers_first, own_and_answers
 from mllab.views.blocks import csv_download, listing
 from mllab.views.controls import Control, one_model
 from mllab.views.view import Blocks, Chosen, View
@@ -27,10 +29,14 @@ def _blocks(results: SupervisedResults, chosen: Chosen) -> Blocks:
     flagged = int((answered.iloc[:, -1] != "").sum())
     said = f"{counted(len(answered), 'row')} of {quoted(file.name)} predicted by {results.name()}"
     if threshold := results.thresholds.get(results.entry().id):
-        said += f", which says {quoted(threshold.label)} from a probability of {threshold.probability:.0%}"
+        said += (
+            f", which says {quoted(threshold.label)} from a probability of {100 * threshold.probability:.3g}%"
+        )
     yield Bullets([f"{said}; {flagged:,} with a warning in the last column.", *notes])
+    preview = answers_first(answered, id_among(results, own_and_answers(answered)[0]))
     yield csv_download("Download with predictions", lambda: answered, "predictions")
-    yield listing(results, answered)
+    yield csv_download("Download just id and prediction", lambda: preview.iloc[:, :2], "predictions")
+    yield listing(results, preview)
 
 
 PREDICT_FILE = View("predict_file", "Upload a file", "Predict", _blocks, _controls)

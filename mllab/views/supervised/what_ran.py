@@ -23,4 +23,4 @@ def _blocks(results: SupervisedResults, chosen: Chosen) -> Blocks:
     yield Text("In scikit-learn's terms. The final fit is on all rows, and predicts new ones.", "caption")
 
 
-WHAT_RAN = View("ran", "What ran", "Explain", _blocks, lambda results, chosen: [one_model(results)])
+WHAT_RAN = View("ran", "What ran", "Improve", _blocks, lambda results, chosen: [one_model(results)])
