@@ -3,9 +3,10 @@
 Start with `compare_regressors`, `compare_classifiers`, `compare_clusterings`, `compare_embeddings` or
 `compare_densities`. Each takes a file or a DataFrame, and returns results to print, explore and export.
 
->>> results = mllab.compare_regressors("penguins.csv", "body_mass_g", models=["baseline", "ridge"])
+>>> penguins = mllab.sample_file("penguins")
+>>> results = mllab.compare_regressors(penguins, "body_mass_g", models=["baseline", "ridge"])
 >>> results.save("model.mllab")
->>> answered, notes = mllab.load("model.mllab").annotate("penguins.csv")
+>>> answered, notes = mllab.load("model.mllab").annotate(penguins)
 """
 
 from importlib import import_module
@@ -19,6 +20,7 @@ _HOMES = {
     "InputError": "mllab.core.errors",
     "Table": "mllab.core.table",
     "read_table": "mllab.tables",
+    "sample_file": "mllab.samples",
     "compare_regressors": "mllab.api.compare",
     "compare_classifiers": "mllab.api.compare",
     "compare_clusterings": "mllab.api.compare",

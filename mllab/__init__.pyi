@@ -13,6 +13,7 @@ from mllab.results.clustering import ClusteringResults as ClusteringResults
 from mllab.results.density import DensityResults as DensityResults
 from mllab.results.reduction import ReductionResults as ReductionResults
 from mllab.results.regression import RegressionResults as RegressionResults
+from mllab.samples import sample_file as sample_file
 from mllab.tables import read_table as read_table
 
 __version__: str

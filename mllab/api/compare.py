@@ -53,7 +53,8 @@ def compare_regressors(
 
     Examples
     --------
-    >>> results = mllab.compare_regressors("penguins.csv", "body_mass_g", models=["baseline", "ridge"])
+    >>> penguins = mllab.sample_file("penguins")
+    >>> results = mllab.compare_regressors(penguins, "body_mass_g", models=["baseline", "ridge"])
     >>> results.best
     'ridge'
     """
@@ -100,7 +101,8 @@ def compare_classifiers(
 
     Examples
     --------
-    >>> results = mllab.compare_classifiers("penguins.csv", "sex", models=["baseline", "logistic"])
+    >>> penguins = mllab.sample_file("penguins")
+    >>> results = mllab.compare_classifiers(penguins, "sex", models=["baseline", "logistic"])
     >>> results.best
     'logistic'
     """
@@ -150,7 +152,8 @@ def compare_clusterings(
 
     Examples
     --------
-    >>> results = mllab.compare_clusterings("penguins.csv", k=3, labels="species", models=["kmeans"])
+    >>> penguins = mllab.sample_file("penguins")
+    >>> results = mllab.compare_clusterings(penguins, k=3, labels="species", models=["kmeans"])
     >>> len(set(results.clusters()))
     3
     """
@@ -193,7 +196,8 @@ def compare_embeddings(
 
     Examples
     --------
-    >>> results = mllab.compare_embeddings("penguins.csv", labels="species", models=["pca"])
+    >>> penguins = mllab.sample_file("penguins")
+    >>> results = mllab.compare_embeddings(penguins, labels="species", models=["pca"])
     >>> results.embedding().shape[1]
     2
     """
@@ -244,7 +248,8 @@ def compare_densities(
 
     Examples
     --------
-    >>> results = mllab.compare_densities("penguins.csv", features=["body_mass_g"])
+    >>> penguins = mllab.sample_file("penguins")
+    >>> results = mllab.compare_densities(penguins, features=["body_mass_g"])
     >>> results.sample(3).shape
     (3, 1)
     """

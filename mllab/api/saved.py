@@ -30,7 +30,7 @@ def load(saved: Saved) -> Predictor:
     Examples
     --------
     >>> regression.save("model.mllab")
-    >>> predicted = mllab.load("model.mllab").predict("penguins.csv")
+    >>> predicted = mllab.load("model.mllab").predict(penguins)
     """
     return model_file.parse(_content(saved), Predictor)
 
@@ -52,7 +52,7 @@ def refit(saved: Saved, data: Any) -> Predictor:
     Examples
     --------
     >>> regression.save("model.mllab")
-    >>> mllab.refit("model.mllab", "penguins.csv").save("new.mllab")
+    >>> mllab.refit("model.mllab", penguins).save("new.mllab")
     """
     from mllab.api.compare import compare
     from mllab.tables import read_table

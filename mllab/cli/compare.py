@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from mllab.api.compare import compare
-from mllab.cli.exports import add_export_options, check_exports, write_exports
+from mllab.cli.exports import add_export_options, check_exports, report_views, write_exports
 from mllab.cli.reading import add_reading_options, table_from
 from mllab.core.errors import InputError
 from mllab.core.study import TASKS
@@ -31,9 +31,9 @@ def add_compare(commands: Any) -> None:
     )
     option("--models", metavar="X,Y", help="model ids, each with any parameters: ridge:alpha=1,knn:k=3")
     option("--rank-by", metavar="METRIC")
-    option("--scaling", choices=("standard", "minmax", "none"))
+    option("--scaling", help="standard, minmax or none; with no target to predict, also auto")
     option("--folds", type=int, metavar="N")
-    option("--split", help="shuffled, unshuffled, holdout or leave_one_out")
+    option("--split", help="auto (the default), shuffled, unshuffled, holdout or leave_one_out")
     option("--group", metavar="COL", help="keep rows that share this column's value in one fold")
     option("--time", metavar="COL", help="predict later rows from earlier ones")
     option("--positive", metavar="CLASS")
@@ -41,7 +41,14 @@ def add_compare(commands: Any) -> None:
     option("--set", action="append", default=[], metavar="NAME=VALUE", help="any other setting of the task")
     option("--seed", type=int)
     option("--time-limit", type=float, metavar="SECONDS", help="for each model")
-    option("--json", action="store_true", help="print one JSON object")
+    printed = parser.add_mutually_exclusive_group().add_argument
+    printed("--json", action="store_true", help="print one JSON object")
+    printed(
+        "--view",
+        action="append",
+        metavar="ID",
+        help="print a view of the app instead, with any controls: scores:metric=mae; `list` names them",
+    )
     option("--tune", type=float, metavar="SECONDS", help="also tune the leading models for this long")
     add_export_options(parser)
     add_reading_options(parser)
@@ -54,6 +61,8 @@ def run(args: argparse.Namespace) -> None:
     check_exports(args)
     executor()  # the workers warm up while the file is read
     table = table_from(args)
+    views = [(id, _settings(controls)) for id, *controls in (one.split(":") for one in args.view or ())]
+    _check_views(args.task, [*(id for id, _ in views if id != "list"), *(report_views(args) or ())])
 
     plain = (
         "target",
@@ -77,13 +86,42 @@ def run(args: argparse.Namespace) -> None:
         choices["models"] = [
             (id, _settings(params)) for id, *params in (name.split(":") for name in _names(args.models))
         ]
-    results = compare(args.task, table, progress=_show_progress if sys.stderr.isatty() else None, **choices)
+    results = compare(args.task, table, progress=sys.stderr.isatty(), **choices)
     if args.tune is not None:
-        results = results.tune(args.tune)
-    if sys.stderr.isatty():
-        print("\r\033[K", end="", file=sys.stderr)
-    print(_as_json(results) if args.json else results, flush=True)
+        results = results.start_tuning(args.tune).wait(sys.stderr.isatty())
+    results = _as_chosen(results, args.model, args.threshold)
+    shown = [_view_list(results) if id == "list" else results.view(id, **controls) for id, controls in views]
+    print(*(shown or [_as_json(results) if args.json else results]), sep="\n\n", flush=True)
     write_exports(args, results)
+
+
+def _check_views(task: str, ids: list[str]) -> None:
+    """Refuse a slip before the work. Whether a view applies is known only after it."""
+    from mllab.core.importing import quick_imports
+
+    with quick_imports():
+        from mllab.results import results_type
+        from mllab.views.view import EXPORTS
+
+        known = [view.id for view in results_type(task).views if view.group != EXPORTS]
+    if unknown := [id for id in ids if id not in known]:
+        raise InputError(f"There is no view {unknown[0]!r}. Choose from: {', '.join(known)}.")
+
+
+def _as_chosen(results: Any, model: str | None, threshold: float | None) -> Any:
+    """As if they had been picked in the app, so that every view and file agrees."""
+    from mllab.views.state import Threshold, ViewState
+
+    state = ViewState(model=model and results.entry(model).id)
+    if threshold is not None:
+        if len(results.classes) != 2 or not 0 <= threshold <= 1:
+            raise InputError("A threshold is a probability from 0 to 1, for a target with two classes.")
+        state.thresholds[results.entry(model).id] = Threshold(None, threshold)
+    return results.viewed(state)
+
+
+def _view_list(results: Any) -> str:
+    return "\n".join(f"{id:16}{title}" for id, title in results.view_titles.items())
 
 
 def _names(text: str) -> list[str]:
@@ -101,10 +139,6 @@ def _settings(pairs: list[str]) -> dict[str, Any]:
         except ValueError:
             settings[name] = text
     return settings
-
-
-def _show_progress(share: float) -> None:
-    print(f"\rFitting: {share:.0%}", end="", file=sys.stderr, flush=True)
 
 
 def _as_json(results: Any) -> str:

@@ -8,6 +8,7 @@ from mllab.core.errors import InputError
 
 OUTPUTS = {
     "report": ("OUT.html", "one page with the answer and charts, which opens offline"),
+    "workbook": ("OUT.xlsx", "the summary, every score, the rows and the method, as sheets"),
     "script": ("OUT.py", "a script that reproduces the leaderboard"),
     "sklearn_script": ("OUT.py", "a scikit-learn script for one model, with its cleaned table beside it"),
     "leaderboard": ("OUT.csv", "every score and interval"),
@@ -20,10 +21,11 @@ def add_export_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("files to write")
     for name, (metavar, about) in OUTPUTS.items():
         group.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar=metavar, help=about)
-    group.add_argument("--model", metavar="ID", help="the model to write; default: the best")
-    group.add_argument(
-        "--threshold", type=float, help="the probability from which the saved model says positive"
-    )
+    group.add_argument("--title", metavar="TEXT", help="of the report and the workbook")
+    group.add_argument("--comments", metavar="TEXT", help="your own words, to follow the answer in them")
+    group.add_argument("--views", metavar="A,B", help="the views to put in them; default: the main ones")
+    group.add_argument("--model", metavar="ID", help="the model to show and write; default: the best")
+    group.add_argument("--threshold", type=float, help="the probability from which that model says positive")
 
 
 def check_exports(args: argparse.Namespace) -> None:
@@ -32,6 +34,8 @@ def check_exports(args: argparse.Namespace) -> None:
         raise InputError("--sklearn-script and --tune are for regression and classification.")
     if args.task != "classification" and args.threshold is not None:
         raise InputError("--threshold is for classification.")
+    if not (args.report or args.workbook) and {args.title, args.comments, args.views} != {None}:
+        raise InputError("--title, --comments and --views are for --report and --workbook.")
     for path in filter(None, (getattr(args, name) for name in OUTPUTS)):
         if not path.parent.is_dir() or path.is_dir():
             raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
@@ -39,9 +43,16 @@ def check_exports(args: argparse.Namespace) -> None:
             raise InputError(f"{path} is the data file, which would be lost. Choose another name.")
 
 
+def report_views(args: argparse.Namespace) -> list[str] | None:
+    return None if args.views is None else args.views.replace(",", " ").split()
+
+
 def write_exports(args: argparse.Namespace, results: Any) -> None:
+    contents = {"title": args.title, "comments": args.comments, "views": report_views(args)}
     if args.report:
-        results.report(args.report)
+        results.report(args.report, **contents)
+    if args.workbook:
+        results.workbook(args.workbook, **contents)
     if args.script:
         results.script(args.script, str(Path(args.file).resolve()))
     if args.leaderboard:
@@ -55,6 +66,4 @@ def write_exports(args: argparse.Namespace, results: Any) -> None:
         ):
             path.write_bytes(text.encode())
     if args.save:
-        results.save(
-            args.save, args.model, **({} if args.threshold is None else {"threshold": args.threshold})
-        )
+        results.save(args.save, args.model, args.threshold)

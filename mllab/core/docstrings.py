@@ -55,6 +55,13 @@ threshold : float, optional
     With two classes, the probability from which a row is called positive. By default the likelier class.
 path : str or path, optional
     A file to write it to as well.
+title : str, optional
+    The heading. By default it names the target, or else the task and the table.
+comments : str, optional
+    Your own words, as plain text. They follow the answer.
+views : list of str, optional
+    Ids from `view_titles`, in the order wanted. By default the main ones for the task. The answer, the
+    leaderboard, the caveats and the method are always there.
 saved : path or bytes
     A file that `results.save`, `mllab compare --save` or the app wrote.
 """

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cache
 from html import escape
 from pathlib import Path
+from typing import Any
 
-from mllab.charts.sizing import fitted, has_panels
 from mllab.core.blocks import (
     Block,
     Bullets,
@@ -16,19 +16,30 @@ from mllab.core.blocks import (
     KeyFigures,
     Leaderboard,
     Plot,
+    Section,
     Text,
     cut_short,
     lines,
     written_grid,
 )
+from mllab.export.chart_picture import as_svg, sized
+from mllab.export.chart_table import chart_title
 
-WIDTH = 960
+WIDTH = 880
 MOST_ROWS, MOST_COLUMNS = 30, 14  # of a table on a page that may be printed
 RECOMMENDED = "Recommended", "Its score is close to the best, and it is the safer choice for new rows."
 MARKS = {
     "best": ("Best", "It has the best score."),
     "tied": ("As good", "No significant difference from the best (95%, paired)."),
 }
+
+CELL_STYLES = """
+.mllab-cell { max-width: 60rem; }
+.mllab-cell figure { margin: 1rem 0; }
+.mllab-cell img { max-width: 100%; }
+.mllab-cell dt, .mllab-cell dd { float: none; width: auto; padding: 0; }
+.mllab-cell .mllab-table table { table-layout: auto; }
+"""
 
 
 @cache
@@ -39,6 +50,17 @@ def block_styles() -> str:
 def as_html(blocks: Iterable[Block]) -> str:
     drawn = (("".join(map(_drawn, line)), len(line)) for line in lines(blocks))
     return "".join(f'<div class="mllab-line">{html}</div>' if count > 1 else html for html, count in drawn)
+
+
+def for_notebook(blocks: Iterable[Block], folded: Iterable[Section] = ()) -> str:
+    more = "".join(
+        f"<details><summary>{escape(one.title)}</summary>{as_html(one.blocks)}</details>" for one in folded
+    )
+    # The last two classes keep notebooks from typesetting what lies between two dollar signs.
+    return (
+        f'<div class="mllab-cell tex2jax_ignore mathjax_ignore"><style>{block_styles()}{CELL_STYLES}</style>'
+        f"{as_html(blocks)}{more}</div>"
+    )
 
 
 def _drawn(block: Block) -> str:
@@ -66,20 +88,27 @@ def _figure(label: str, value: str, about: str) -> str:
     return f'<div title="{escape(about)}"><dt>{escape(label)}</dt><dd>{escape(value)}</dd></div>'
 
 
-def _picture(block: Plot) -> str:
-    import vl_convert
+def page_chart(block: Plot) -> dict[str, Any]:
+    return sized(block.spec, WIDTH // block.per_line)
 
-    spec = fitted(block.spec, width := WIDTH // block.per_line)
-    if not has_panels(spec):
-        spec |= {"width": width, "autosize": {"type": "fit-x", "contains": "padding"}}
-    picture = base64.b64encode(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()).decode()
-    name = escape(spec.get("title", {}).get("text", "A chart"))
-    return f'<figure><img alt="{name}" src="data:image/svg+xml;base64,{picture}"></figure>'
+
+def _picture(block: Plot) -> str:
+    picture = base64.b64encode(as_svg(page_chart(block)).encode()).decode()
+    source = f"data:image/svg+xml;base64,{picture}"
+    return f'<figure><img alt="{escape(chart_title(block.spec))}" src="{source}"></figure>'
 
 
 def _grid(block: Grid) -> str:
     shown = written_grid(replace(block, frame=block.frame.iloc[:MOST_ROWS, :MOST_COLUMNS]))
-    parts = [f"<p><b>{escape(block.title)}</b></p>", shown.to_html(index=False, border=0)]
+    kinds = [' class="words"' if kind.kind == "O" else "" for kind in block.frame.dtypes]
+
+    def line(cells: Iterable[str], tag: str) -> str:
+        tagged = (f"<{tag}{kind}>{escape(cell)}</{tag}>" for cell, kind in zip(cells, kinds, strict=False))
+        return f"<tr>{''.join(tagged)}</tr>"
+
+    body = "".join(line(cells, "td") for cells in shown.to_numpy())
+    table = f"<table><thead>{line(shown.columns, 'th')}</thead><tbody>{body}</tbody></table>"
+    parts = [f"<p><b>{escape(block.title)}</b></p>", table]
     if cut := cut_short(shown.shape, block.frame.shape):
         parts.append(f'<p class="mllab-caption">{cut}</p>')
     return f'<div class="mllab-table">{"".join(parts if block.title else parts[1:])}</div>'

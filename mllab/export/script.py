@@ -7,6 +7,7 @@ from mllab.core.errors import InputError
 from mllab.core.study import OWN_MODEL, Study
 from mllab.core.table import Table
 from mllab.export.versions import versions
+from mllab.samples import samples
 from mllab.tasks.task import Task
 
 FUNCTIONS = {
@@ -25,7 +26,7 @@ import sys
 
 import mllab
 
-path = sys.argv[1] if len(sys.argv) > 1 else {path!r}
+path = sys.argv[1] if len(sys.argv) > 1 else {path}
 {steps}table = mllab.read_table(path{reading})
 results = mllab.{function}(
     table,
@@ -35,7 +36,7 @@ print(results)
 '''
 
 
-def study_script(task: Task[Any], table: Table, study: Study, path: str) -> str:
+def study_script(task: Task[Any], table: Table, study: Study, path: str | None) -> str:
     """Users' text appears only through `repr`, so it cannot become code."""
     if any(entry.model == OWN_MODEL for entry in study.entries):
         raise InputError("A script cannot hold your own estimator. Compare without it to get one.")
@@ -58,9 +59,7 @@ def study_script(task: Task[Any], table: Table, study: Study, path: str) -> str:
             choices["models"].append((entry.model, changed) if changed else entry.model)
     arguments = []
     for name, value in choices.items():
-        keyword = (
-            f"    {'labels' if name == 'target' and study.task in ('clustering', 'reduction') else name}="
-        )
+        keyword = f"    {'labels' if name == 'target' and not task.supervised else name}="
         written = (
             pformat(value, width=100 - len(keyword), compact=True, sort_dicts=False)
             if isinstance(value, list)
@@ -69,7 +68,7 @@ def study_script(task: Task[Any], table: Table, study: Study, path: str) -> str:
         arguments.append(keyword + written.replace("\n", "\n" + " " * len(keyword)) + ",")
     return TEMPLATE.format(
         versions=", ".join(f"{name} {versions()[name]}" for name in ("mllab", "scikit-learn")),
-        path=path,
+        path=repr(path) if path else _own_file(table),
         steps=f"steps = {pformat(table.steps, width=100, compact=True, sort_dicts=False)}\n"
         if table.steps
         else "",
@@ -79,3 +78,17 @@ def study_script(task: Task[Any], table: Table, study: Study, path: str) -> str:
         function=FUNCTIONS[study.task],
         arguments="\n".join(arguments),
     )
+
+
+def _own_file(table: Table) -> str:
+    """An expression for it. The app names a sample by its title, which is no file's name."""
+    for sample in samples().values():
+        if table.name in (sample.title, sample.path.name) and _holds(table, sample.path.read_bytes()):
+            return f"mllab.sample_file({sample.id!r})"
+    return repr(table.name)
+
+
+def _holds(table: Table, content: bytes) -> bool:
+    if isinstance(table.source, bytes):
+        return table.source == content
+    return table.source is None  # it came from a share, which keeps the name but not the file

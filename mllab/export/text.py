@@ -1,14 +1,41 @@
 """Blocks as plain text, for the command and for `print`."""
 
-from collections.abc import Iterable
+import math
+import re
+import shutil
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
-from mllab.core.blocks import Block, Bullets, Caveat, Grid, Leaderboard, Text, written_grid
+from mllab.core.blocks import (
+    Block,
+    Bullets,
+    Caveat,
+    Grid,
+    KeyFigures,
+    Leaderboard,
+    Plot,
+    Text,
+    cut_short,
+    written_grid,
+)
+from mllab.export.chart_table import chart_table
+
+MOST_ROWS, MOST_COLUMNS, CHART_ROWS = 60, 20, 25  # the first two are pandas' own
+PIPED_WIDTH = 120
+GAP = "  "
+CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # in a cell, these could command the terminal
 
 
 def as_text(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(filter(None, map(_written, blocks))).replace(":\n\n- ", ":\n- ")
+    return CONTROLS.sub(" ", "\n\n".join(filter(None, map(_written, blocks))).replace(":\n\n- ", ":\n- "))
+
+
+def width_of(text: str) -> int:
+    """In the cells of a terminal, where a Chinese character takes two."""
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def _written(block: Block) -> str:
@@ -21,18 +48,51 @@ def _written(block: Block) -> str:
             return f"Take care: {text}"
         case Bullets(items):
             return "\n".join(f"- {item}" for item in items)
-        case Grid(title=title):
-            return f"{title}\n{written_grid(block).to_string(index=False)}".strip("\n")
+        case KeyFigures(items):
+            return _aligned([(label, value) for label, value, _ in items], [True, True])
+        case Plot(spec):
+            table = chart_table(spec)  # of a long curve, points from end to end
+            return _grid(table, table.frame.iloc[:: math.ceil(len(table.frame) / CHART_ROWS) or 1])
+        case Grid():
+            return _grid(block, block.frame.head(MOST_ROWS))
         case Leaderboard():
             return _leaderboard(block)
     return ""
 
 
+def _grid(block: Grid, rows: pd.DataFrame) -> str:
+    part = rows.iloc[:, :MOST_COLUMNS]
+    shown = written_grid(replace(block, frame=part))
+    words = [kind.kind not in "iuf" for kind in part.dtypes]
+    table = _aligned([list(shown.columns), *shown.to_numpy().tolist()], words)
+    return "\n".join(filter(None, [block.title, table, cut_short(shown.shape, block.frame.shape)]))
+
+
 def _leaderboard(block: Leaderboard) -> str:
     marks = {"best": "best", "tied": "as good", "none": ""}
-    scored = {one.id: [one.name, marks[one.mark], *one.cells] for one in block.standings if one.cells}
-    table = pd.DataFrame(
-        scored.values(), list(scored), ["Model", "", *(heading for heading, _ in block.columns)]
-    )
+    scored = [[one.id, one.name, marks[one.mark], *one.cells] for one in block.standings if one.cells]
     unscored = [f"{one.name}. {one.reason}" for one in block.standings if not one.cells]
-    return "\n".join([table.to_string(), *unscored] if scored else unscored)
+    if not scored:
+        return "\n".join(unscored)
+    rows = [["Id", "Model", "", *(heading for heading, _ in block.columns)], *scored]
+    room = shutil.get_terminal_size((PIPED_WIDTH, 0)).columns
+    # Lines that wrap cannot be read, so further columns start another table below, as in pandas.
+    widths = [max(map(width_of, column)) + len(GAP) for column in zip(*rows, strict=True)]
+    parts = [[0, 1, 2, 3]]
+    for column in range(4, len(widths)):
+        if sum(widths[n] for n in [*parts[-1], column]) - len(GAP) > room:
+            parts.append([0])
+        parts[-1].append(column)
+    tables = [_aligned([[row[n] for n in part] for row in rows], [n < 3 for n in part]) for part in parts]
+    return "\n\n".join(filter(None, [*tables, "\n".join(unscored)]))
+
+
+def _aligned(rows: Sequence[Sequence[str]], to_left: Sequence[bool]) -> str:
+    cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
+    widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
+
+    def padded(cell: str, width: int, left: bool) -> str:
+        space = " " * (width - width_of(cell))
+        return cell + space if left else space + cell
+
+    return "\n".join(GAP.join(map(padded, row, widths, to_left)).rstrip() for row in cells)

@@ -11,7 +11,7 @@ from mllab.ui.hosting.uploads import admit, upload_box
 from mllab.ui.text import literal
 from mllab.views.controls import Control
 
-WIDTHS = {"choice": 240, "several": "stretch", "number": 190, "slider": 340, "text": 190}
+WIDTHS = {"choice": 240, "several": "stretch", "number": 190, "slider": 340, "text": 190, "paragraph": 700}
 
 
 def bound(key: str, shown: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
@@ -50,6 +50,8 @@ def draw_control(
         st.toggle(label, value, **looks, **bound(key, value, changed))
     elif control.kind == "text":
         st.text_input(label, value, placeholder=control.placeholder, **looks, **bound(key, value, changed))
+    elif control.kind == "paragraph":
+        st.text_area(label, value, placeholder=control.placeholder, **looks, **bound(key, value, changed))
     elif control.kind == "file":
         if file := upload_box(label, key):
             with admit(len(file.content)):

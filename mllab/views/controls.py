@@ -13,7 +13,9 @@ from mllab.views.state import Upload, ViewState
 if TYPE_CHECKING:
     from mllab.results.base import Results
 
-ControlKind = Literal["choice", "several", "number", "slider", "toggle", "text", "file", "selection"]
+ControlKind = Literal[
+    "choice", "several", "number", "slider", "toggle", "text", "paragraph", "file", "selection"
+]
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Control:
             if not (isinstance(value, Real) and low <= value <= high):  # type: ignore[operator]
                 return self.default
             return int(value) if self.whole else float(value)  # type: ignore[call-overload]
-        kinds = {"toggle": bool, "text": str, "file": Upload, "selection": dict}
+        kinds = {"toggle": bool, "text": str, "paragraph": str, "file": Upload, "selection": dict}
         return value if isinstance(value, kinds[self.kind]) else self.default
 
 

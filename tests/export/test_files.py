@@ -67,4 +67,4 @@ def test_the_report_draws_offline_and_keeps_text_as_text(results, page, tmp_path
 
 
 def test_notebook_display_is_escaped(results):
-    assert "<table" in results._repr_html_() and "<img" not in results._repr_html_()
+    assert "<table" in results._repr_html_() and "<img src=x" not in results._repr_html_()

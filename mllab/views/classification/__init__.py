@@ -11,6 +11,7 @@ from mllab.views.classification.threshold import THRESHOLD
 from mllab.views.common.answer import ANSWER
 from mllab.views.common.export import EXPORT
 from mllab.views.common.leaderboard import LEADERBOARD
+from mllab.views.common.method import METHOD
 from mllab.views.common.notes import NOTES
 from mllab.views.common.scores import SCORES
 from mllab.views.supervised.equation import EQUATION
@@ -31,5 +32,5 @@ VIEWS = (
     *(WHY, REGIONS, EQUATION),
     *(TUNING, LEARNING_CURVES, WHAT_RAN),
     *(COSTS, THRESHOLD, GAINS, SHORTLIST),
-    *(PREDICT_ROW, PREDICT_FILE, LEADERBOARD, NOTES, EXPORT),
+    *(PREDICT_ROW, PREDICT_FILE, LEADERBOARD, NOTES, METHOD, EXPORT),
 )

@@ -2,18 +2,34 @@
 
 import io
 import zipfile
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from mllab.core.blocks import Download, Text
 from mllab.core.wording import quoted
 from mllab.export import model_file
-from mllab.views.controls import one_model
+from mllab.views.controls import Control, one_model, several
+from mllab.views.report import optional_views, report_title, usual_views
 from mllab.views.view import EXPORTS, Blocks, Chosen, View
+
+
+def _controls(results: Any, chosen: Chosen) -> Iterator[Control]:
+    yield one_model(results)
+    yield Control("title", "Title of the report", "text", "", placeholder=report_title(results), private=True)
+    about = "They go into the report and the workbook, and never into a link or a share."
+    hint = "What the reader should know or decide"
+    yield Control("comments", "Your comments", "paragraph", "", help=about, placeholder=hint, private=True)
+    titles = {view.id: view.title for view in optional_views(results)}
+    always = "The answer, the leaderboard, the caveats and the method are always there."
+    yield several("views", "Views in the report", titles, usual_views(results), help=always)
 
 
 def _blocks(results: Any, chosen: Chosen) -> Blocks:
     yield Text("The whole comparison", "heading")
-    yield Download("Report (HTML)", results.report, "report.html")
+    contents = {name: chosen[name] for name in ("title", "comments", "views")}
+    yield Download("Report (HTML)", partial(results.report, **contents), "report.html")
+    yield Download("Workbook (Excel)", partial(results.workbook, **contents), "results.xlsx")
     yield Download("Leaderboard (CSV)", results.leaderboard_csv, "leaderboard.csv")
     yield Download("Python script", results.script, "comparison.py")
     yield Text(f"The chosen model: {results.name()}", "heading")
@@ -30,7 +46,7 @@ def _blocks(results: Any, chosen: Chosen) -> Blocks:
     yield Download("Saved model", lambda: model_file.dump(results.predictor(chosen["model"])), "model.mllab")
     yield Text(
         "Use a saved model with “mllab predict model.mllab new.csv”, or “mllab.load” in Python. "
-        "It can hold rows of the table, and the report's scatter plots do.",
+        "It can hold rows of the table; the workbook and the report's scatter plots do.",
         "caption",
     )
 
@@ -43,4 +59,4 @@ def _zipped(script: str, table: str) -> bytes:
     return buffer.getvalue()
 
 
-EXPORT: View[Any] = View("export", "Export", EXPORTS, _blocks, lambda results, chosen: [one_model(results)])
+EXPORT: View[Any] = View("export", "Export", EXPORTS, _blocks, _controls)

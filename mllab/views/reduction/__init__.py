@@ -4,6 +4,7 @@ from mllab.views.common.answer import ANSWER
 from mllab.views.common.export import EXPORT
 from mllab.views.common.key_figures import KEY_FIGURES
 from mllab.views.common.leaderboard import LEADERBOARD
+from mllab.views.common.method import METHOD
 from mllab.views.common.notes import NOTES
 from mllab.views.common.scores import SCORES
 from mllab.views.reduction.biplot import BIPLOT
@@ -27,5 +28,6 @@ VIEWS = (
     DISTANCES,
     LEADERBOARD,
     NOTES,
+    METHOD,
     EXPORT,
 )

@@ -3,6 +3,7 @@
 from mllab.views.common.answer import ANSWER
 from mllab.views.common.export import EXPORT
 from mllab.views.common.leaderboard import LEADERBOARD
+from mllab.views.common.method import METHOD
 from mllab.views.common.notes import NOTES
 from mllab.views.common.scores import SCORES
 from mllab.views.regression.descent import DESCENT
@@ -27,5 +28,5 @@ VIEWS = (
     *(PREDICTIONS, OVER_TIME, MISTAKES, SCORES),
     *(WHY, FITTED_CURVES, EQUATION, DESCENT),
     *(TUNING, LEARNING_CURVES, PENALTY_PATH, WHAT_RAN),
-    *(PREDICT_ROW, PREDICT_FILE, LEADERBOARD, NOTES, EXPORT),
+    *(PREDICT_ROW, PREDICT_FILE, LEADERBOARD, NOTES, METHOD, EXPORT),
 )
