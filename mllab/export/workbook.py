@@ -92,8 +92,8 @@ class _Sheet:
         for column, (name, values) in enumerate(frame.items()):
             self._cell(column, str(name), heading)
             styles.append(self.book.add_format({"num_format": _number_format(grid, name, values)}))
-            sample = [] if values.dtype.kind == "f" else values.head(100)
-            longest = max(width_of(str(cell)) for cell in [name, *sample]) + 3
+            sample = [] if values.dtype.kind == "f" else list(values.head(100))
+            longest = 3 + max(width_of(str(cell)) for cell in [name, *sample])
             self.widths[column] = max(self.widths.get(column, NARROWEST), min(longest, WIDEST))
         for cells in frame.itertuples(index=False, name=None):
             self.row += 1
@@ -109,7 +109,7 @@ class _Sheet:
             self.sheet.write_boolean(self.row, column, bool(value), style)
         elif isinstance(value, float | np.floating) and math.isfinite(value):
             self.sheet.write_number(self.row, column, float(value), style)
-        elif isinstance(value, int | np.integer) and abs(value) < 1e15:  # Excel would round a longer id
+        elif isinstance(value, int | np.integer) and abs(int(value)) < 1e15:  # Excel rounds a longer id
             self.sheet.write_number(self.row, column, int(value), style)
         elif isinstance(value, datetime) and value.replace(tzinfo=None) >= FIRST_DATE:
             self.sheet.write_datetime(self.row, column, value.replace(tzinfo=None), style)

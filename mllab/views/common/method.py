@@ -53,4 +53,4 @@ def _blocks(results: Results[Any], chosen: Chosen) -> Blocks:
     )
 
 
-METHOD = View("method", "Method", FOOT, _blocks, reveals_rows=False, in_report=True)
+METHOD: View[Any] = View("method", "Method", FOOT, _blocks, reveals_rows=False, in_report=True)
