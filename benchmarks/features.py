@@ -5,7 +5,6 @@ Times are in seconds. In the app they run from the click until Streamlit has fin
 
 import argparse
 import contextlib
-import inspect
 import shutil
 import subprocess
 import sys
@@ -22,10 +21,10 @@ import mllab
 from mllab.core.study import TASKS
 from tests.browser import QUIET, serve, settle
 
+CHART = ".st-key-results .role-mark > *"
 SHOWN = {
     "first score": "document.querySelector('.st-key-leader')",
-    "leaderboard": "[...document.querySelectorAll('.st-key-board td')]"
-    ".some(cell => /^-?[\\d,]+\\.\\d/.test(cell.textContent))",
+    "first chart": f"document.querySelector('{CHART}')",
     "all": "document.querySelector('.st-key-answer')",
 }
 NOTE_FINISH = """() => {
@@ -82,19 +81,12 @@ def start_up() -> dict[str, float]:
 
 def through_api(task: str, file: Path) -> dict[str, float]:
     from mllab.api.compare import compare
+    from mllab.views.view import applicable, sections
 
     waits = {"compare": timed(lambda: compare(task, file)), "again": timed(lambda: compare(task, file))}
     results, saved = compare(task, file), file.with_suffix(".mllab")
-    known = {"by": "x0", "parameter": "alpha"}
-    for name in results.chart_names:
-        needed = inspect.signature(getattr(results, f"{name}_chart")).parameters.values()
-        options = {
-            p.name: known.get(p.name) for p in needed if p.default is p.empty and p.kind != p.VAR_KEYWORD
-        }
-        with contextlib.suppress(mllab.InputError):
-            waits[name] = timed(
-                partial(results.chart, name, **options, **{"model": "ridge"} if name == "parameter" else {})
-            )
+    for view in applicable(results):
+        waits[view.id] = timed(partial(sections, results, lambda other, view=view: other is view))
     new = table(100_000, task)
     return waits | {
         "report": timed(results.report),
@@ -132,19 +124,27 @@ def through_app(task: str, file: Path) -> dict[str, float]:
         page.locator('input[type="file"]').first.set_input_files(file)
         waits = {"upload": timed(compare.wait_for)}
         settle(page)
+        page.wait_for_timeout(1500)  # and to check the choices
         compare.click()
         for what, shown in SHOWN.items():
             waits[what] = page.wait_for_function(
                 f"{shown} && (performance.now() - clicked) / 1000", polling=30
             ).json_value()
         settle(page)
-        for tab in page.locator('[class*="st-key-tabs"]').get_by_role("tab").all()[::-1]:
+        for tab in page.get_by_role("tab").all()[::-1]:
             waits[tab.inner_text()] = answered(tab.click)
-        waits["again"] = answered(compare.click)
+            for view in page.get_by_role("tabpanel").get_by_role("radio").all()[1:]:
+                waits[view.inner_text()] = answered(view.click)
+        waits["pick a model"] = answered(page.locator(".st-key-board tr[data-model]").nth(2).click)
         page.get_by_role("combobox", name="Rank by").click()
         waits["rank by"] = answered(page.get_by_role("option").last.click)
-        waits["share"] = answered(page.get_by_role("button", name="Share").click)
-        return waits
+        waits["again"] = answered(compare.click)
+        waits["remove a column"] = answered(page.get_by_role("button", name="Remove x1").first.click)
+        page.get_by_role("button", name="Share").click()
+        waits["share"] = answered(page.get_by_role("button", name="Create link").click)
+        page.reload(wait_until="commit")
+        shown = f"{SHOWN['first chart']} && performance.now() / 1000"
+        return waits | {"reload": page.wait_for_function(shown, polling=30).json_value()}
 
 
 def show(name: str, waits: dict[str, float]) -> None:

@@ -1,11 +1,12 @@
 """A visitor who speaks Streamlit's own protocol: a real load on the server, with no browser."""
 
+import json
+import re
 import time
 import urllib.request
 import uuid
 
 import pandas as pd
-import pyarrow as pa
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
@@ -43,15 +44,16 @@ class Visitor:
     def press(self, label: str) -> None:
         self._run(pressed=next(button.id for button in self._all("button") if button.label == label))
 
-    def leaderboard(self) -> pd.DataFrame:
-        """Waits for the comparison to end, asking for news as often as a browser would."""
+    def leaderboard(self) -> pd.Series:
+        """The ranking scores by model id. It asks for news as often as a browser would, until the end."""
         while self._refresh:
             time.sleep(self._refresh.interval)
             self._run(fragment=self._refresh.fragment_id)
-        frames = (pa.ipc.open_stream(shown.arrow_data.data).read_pandas() for shown in self._all("dataframe"))
-        return next(frame for frame in frames if "name" in frame)
+        (board,) = (one.json for one in self._all("bidi_component") if "mllab-board" in one.json)
+        scores = re.findall(r'data-model="(\w+)".*?</td><td>(.*?)</td>', json.loads(board))
+        return pd.Series({id: float(score.replace(",", "")) for id, score in scores})
 
-    def compare(self, content: bytes) -> tuple[pd.DataFrame, float]:
+    def compare(self, content: bytes) -> tuple[pd.Series, float]:
         self.upload(content)
         start = time.perf_counter()
         self.press("Compare")

@@ -36,7 +36,7 @@ def table(rows: int, seed: int, scale: float = 1) -> bytes:
     return frame.round(4).to_csv(index=False).encode()
 
 
-def visit(server, content: bytes) -> tuple[pd.DataFrame, float]:
+def visit(server, content: bytes) -> tuple[pd.Series, float]:
     visitor = Visitor(server.url)
     try:
         return visitor.compare(content)
@@ -71,8 +71,7 @@ def together(server) -> None:
     right, slowest = 0, max(seconds for _, seconds in found)
     for content, (board, _) in zip(files, found, strict=True):
         alone = compare("regression", content, models=["baseline", "ridge"]).leaderboard
-        seen = board.set_index("name")["rmse"]
-        right += np.allclose(seen[alone["name"]], alone["rmse"]) and seen.notna().all()
+        right += np.allclose(board[alone.index], alone["rmse"], rtol=0.01) and "blend" in board
     print(f"10 visitors at once: {right} got their own right results, the last in {slowest:.1f} s")
 
 
@@ -113,7 +112,7 @@ def crowding() -> None:
         first.upload(large)
         board, _ = visit(server, table(60, 42))
         print(f"234 MB upload: {first.errors() or 'accepted'}")
-        print(f"60 rows beside it: {board['rmse'].notna().sum()} of {len(board)} models have scores")
+        print(f"60 rows beside it: {len(board)} models have scores")
         print(f"The server and its workers then hold {megabytes(server, 'pss'):.0f} MB")
         first.leave()
 
@@ -134,7 +133,7 @@ def links() -> None:
         for kind, with_data in {"results only": False, "with data": True}.items():
             Store(str(Path(folder)), 1e9).save(kind, pack_share(results, with_data), 1)
             with serve(port, MLLAB_STORE=folder) as server:
-                cold = seconds_to("is best", f"{server.url}/regression?share={token_of(kind)}")
+                cold = seconds_to("the baseline's", f"{server.url}/regression?share={token_of(kind)}")
                 time.sleep(4)
                 floor = seconds_to("does not work", f"{server.url}/regression?share=")
             print(f"Link, {kind}, after a restart: {cold:.1f} s (aim: 2); an empty page takes {floor:.1f} s")

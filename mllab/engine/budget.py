@@ -22,6 +22,10 @@ SMALL = 16 * MB  # a claim under this fits in the margin that every larger one h
 OVERHEAD = 2  # letting a value go frees at most this many times its reckoned size
 
 
+class NoRoom(InputError):
+    """It does not fit into the memory that is free now."""
+
+
 @dataclass(frozen=True)
 class Expendable:
     """Something that is kept only while nobody needs its memory."""
@@ -75,7 +79,7 @@ def claim(size: float, what: str, remedy: str, wish: float = 0) -> Claim:
                 free_until(lambda: room(small) >= wish)
         if (found := room(small)) < size and size >= TINY:
             needed, free = size / MB, max(found / MB, 0)
-            raise InputError(
+            raise NoRoom(
                 f"{what} needs about {needed:,.0f} MB of memory, and only {free:,.0f} MB is free. {remedy}"
             )
         _claims.add(granted := Claim(max(size, min(wish, found))))

@@ -6,12 +6,13 @@ import zipfile
 from collections.abc import Callable
 from typing import Any
 
+from mllab.core.zips import parsed_size, read_member
+
 MANIFEST, ESTIMATOR, SCHEMA = "mllab.json", "model.skops", "schema.json"
 MOST_BYTES = 2**31
 # A forest for 300 classes, the emptiest of real models, unpacks to some 40 times its size; zeros, to 230.
 MOST_RATIO = 64
 ALWAYS_ALLOWED = 64 * 2**20
-JSON_VALUE_BYTES = 64  # what Python takes for a value that JSON can write in two characters
 
 
 class TooLarge(ValueError):
@@ -59,16 +60,11 @@ class Archive:
             return sum(member.file_size for member in matrix.infolist())
 
     def _read(self, archive: zipfile.ZipFile, name: str) -> bytes:
-        member = archive.getinfo(name)
-        self._check(member.file_size)
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise ValueError("zipfile unpacks other methods without a bound")
-        with archive.open(member) as file:
-            # Without a size, zipfile would unpack a gigabyte before it noticed that the header had lied.
-            return file.read(member.file_size + 1)
+        self._check(archive.getinfo(name).file_size)
+        return read_member(archive, name)
 
     def _json(self, text: bytes, visit: Callable[[dict[str, Any]], Any] | None = None) -> Any:
-        self._check(JSON_VALUE_BYTES * sum(map(text.count, (b",", b"[", b"{"))))
+        self._check(parsed_size(text))
         return json.loads(text, object_hook=visit)
 
     def _check(self, size: int) -> None:

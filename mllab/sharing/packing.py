@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import logging
+import weakref
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -15,7 +16,9 @@ from mllab.core.errors import InputError
 from mllab.core.notes import Note
 from mllab.core.study import Study
 from mllab.core.table import Table
-from mllab.core.trial import Outcome, Trial, fingerprint
+from mllab.core.trial import Outcome, Problem, Trial, fingerprint
+from mllab.engine.admission import claim_rows
+from mllab.engine.budget import NoRoom
 from mllab.engine.job import CANCELLED
 from mllab.engine.run import Run
 from mllab.results import results_type
@@ -41,6 +44,9 @@ from mllab.views.state import ViewState
 
 log = logging.getLogger("mllab")
 SAME_SCORE = 1e-3  # relative; rounding stays far below it, and predictions for other folds go far beyond
+
+# Runs of one workspace often differ in their models alone, and then share their rows.
+_problems: weakref.WeakValueDictionary[str, Problem] = weakref.WeakValueDictionary()
 
 
 def pack_share(results: Results[Any], with_data: bool) -> Files:
@@ -105,6 +111,8 @@ def reopen(files: Mapping[str, bytes], table: Table) -> Results[Any] | None:
     for choices in (study["choices"], study["settled"]):
         try:
             return _rebuilt(table, study, choices, outcomes)
+        except NoRoom:
+            raise
         except Exception:  # a later release can fail on old outcomes in any way
             log.info("stored outcomes cannot be used", exc_info=True)
     return None
@@ -115,7 +123,10 @@ def _rebuilt(
 ) -> Results[Any]:
     kind = results_type(stored["task"])
     study = kind.task.design(table, **choices)
-    problem, outcomes = kind.task.problem(table, study), defaultdict(list)
+    if not (problem := _problems.get(key := kind.task.problem_key(table, study))):
+        with claim_rows(table, study):
+            problem = _problems[key] = kind.task.problem(table, study)
+    outcomes = defaultdict(list)
     for trial in kind.task.plan(problem, study):
         outcomes[trial.entry.id].append(Outcome(*found["planned"][trial.entry.id][_trial_id(trial)]))
     results = kind(table, study, problem, dict(outcomes), stored["release"])
@@ -160,10 +171,14 @@ def surviving_choices(files: Mapping[str, bytes], table: Table) -> dict[str, Any
     return kept | {name: value for name, value in choices.items() if taken(**{name: value})}
 
 
-def sample_study(link: SampleStudy) -> tuple[Table, Study]:
+def sample_table(link: SampleStudy) -> Table:
     sample = samples()[link.sample]
+    return read_table(sample.path.read_bytes(), name=sample.title, **link.reading)
+
+
+def sample_study(link: SampleStudy) -> tuple[Table, Study]:
     try:
-        table = read_table(sample.path.read_bytes(), name=sample.title, **link.reading)
+        table = sample_table(link)
         task = task_named(link.task)
         study = task.design(table, **link.choices)
         task.plan(task.problem(table, study), study)

@@ -1,5 +1,6 @@
 """A whole workspace as one file: a zip of JSON, Parquet and the uploads. Nothing in it can run."""
 
+import contextlib
 import io
 import json
 import zipfile
@@ -8,12 +9,14 @@ from typing import Any
 
 from mllab.core.errors import InputError
 from mllab.core.table import Offer
+from mllab.core.zips import parsed_size, read_member
 from mllab.results.comparison import Comparison
 from mllab.samples import samples
 from mllab.sharing.packing import pack_results, pack_table, reopen, stored_table
 from mllab.steps import with_steps
 from mllab.store.parts import Files, to_json
-from mllab.tables.limits import check_bytes
+from mllab.tables import limits
+from mllab.tables.isolation import MOST_MEMORY, isolated
 from mllab.tables.options import Options
 from mllab.tasks.registry import task_named
 from mllab.views.state import Upload, ViewState
@@ -46,7 +49,7 @@ def _dump_dataset(dataset: Dataset, folder: str, files: Files) -> dict[str, Any]
     for n, run in enumerate(dataset.runs):
         files |= _within(f"{folder}runs/{n}/", pack_results(run.results()))
         uploads = {key: one for key, one in run.state.private.items() if isinstance(one, Upload)}
-        files |= {f"{folder}runs/{n}/{key}": one.content for key, one in uploads.items()}
+        files |= {f"{folder}runs/{n}/{key}.upload": one.content for key, one in uploads.items()}
         runs.append(
             {
                 "number": run.number,
@@ -80,12 +83,10 @@ def _dump_dataset(dataset: Dataset, folder: str, files: Files) -> dict[str, Any]
 def add_saved(workspace: Workspace, content: bytes) -> None:
     """Open a saved workspace beside what is there. One that cannot be opened changes nothing."""
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            check_bytes(sum(member.file_size for member in archive.infolist()))
-            manifest = json.loads(archive.read(MANIFEST))
-            if manifest["format"] > FORMAT:
-                raise InputError("This workspace was saved by a newer mllab. Upgrade mllab to open it.")
-            files = {name: archive.read(name) for name in archive.namelist()}
+        files = _unpacked(content)
+        manifest = json.loads(files[MANIFEST])
+        if manifest["format"] > FORMAT:
+            raise InputError("This workspace was saved by a newer mllab. Upgrade mllab to open it.")
         datasets = [_dataset(one, _under(f"{n}/", files)) for n, one in enumerate(manifest["datasets"])]
         current = datasets[manifest["current"]]
     except InputError:
@@ -96,6 +97,22 @@ def add_saved(workspace: Workspace, content: bytes) -> None:
         run.number = workspace.runs_made = max(workspace.runs_made + 1, run.number)
     workspace.datasets += datasets
     workspace.current = current
+
+
+def _unpacked(content: bytes) -> Files:
+    """Each kind of member is measured before the memory for it is taken."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        _check_room(size := sum(member.file_size for member in archive.infolist()))
+        files = {name: read_member(archive, name) for name in archive.namelist()}
+    _check_room(size := size + sum(parsed_size(files[name]) for name in files if name.endswith(".json")))
+    frames = [files[name] for name in files if name.endswith(".parquet")]
+    _check_room(size + isolated("parquet_sizes", frames, damaged=DAMAGED))
+    return files
+
+
+def _check_room(size: int) -> None:
+    if size > (allowed := min(MOST_MEMORY, limits.allowance())):
+        raise limits.TooLarge.beyond(allowed)
 
 
 def _dataset(about: dict[str, Any], files: Files) -> Dataset:
@@ -116,13 +133,14 @@ def _dataset(about: dict[str, Any], files: Files) -> Dataset:
     dataset = Dataset(with_steps(tables[0], about["steps"]), about["sample"] if genuine else None)
     dataset.state = ViewState.from_public(about["view"])
     for task, stored in about["forms"].items():
-        dataset.forms[task] = Form(**stored)
-        dataset.forms[task].asked(task_named(task), dataset.table)
+        form = dataset.forms[task] = Form(**stored)
+        with contextlib.suppress(InputError):  # the page shows such a fault; any other means damage
+            task_named(task).design(dataset.table, **form.asked(task_named(task), dataset.table))
     for n, stored in enumerate(about["runs"]):
         own = _under(f"runs/{n}/", files)
         if not (results := reopen(own, with_steps(tables[stored["table"]], stored["steps"]))):
             raise InputError(DAMAGED)
-        uploads = {key: Upload(str(name), own[key]) for key, name in stored["uploads"].items()}
+        uploads = {key: Upload(str(name), own[f"{key}.upload"]) for key, name in stored["uploads"].items()}
         state = replace(results.state, private=stored["typed"] | uploads)
         dataset.runs.append(
             run := KeptRun(int(stored["number"]), Comparison(results), state, str(stored["name"]))

@@ -113,6 +113,7 @@ def test_a_recipient_adds_a_model_and_only_that_is_fitted():
 def test_predictions_that_no_longer_meet_their_rows_are_not_used(change, monkeypatch):
     results = results_of("regression")
     files = pack_share(results, with_data=True)
+    packing._problems.clear()
     if change == "catalogue":
         rest = {id: model for id, model in results.task.models.items() if id != "ridge"}
         monkeypatch.setattr(type(results.task), "models", rest)

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import mllab
 from tests.browser import answer, choose, close_dialog, compare, downloaded, open_tab, saved, settle, upload
 from tests.samples import linear, mixed
-from tests.ui.workspaces import open_run
+from tests.workspace.pages import open_run
 
 CLASSIFIERS = {
     "logistic": "Logistic regression",

@@ -14,7 +14,7 @@ from mllab.views.state import ViewState
 from tests.browser import ROOT, answer, choose, open_tab, settle
 from tests.store.tables import STUDIES, houses, houses_csv
 from tests.ui.links import follow, open_view, share
-from tests.ui.workspaces import open_run
+from tests.workspace.pages import open_run
 
 FIXTURES, RELEASED = ROOT / "tests/store/fixtures", ROOT / "tests/released/c430aaa"
 

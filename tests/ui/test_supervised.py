@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import mllab
 from tests.browser import answer, choose, compare, downloaded, open_tab, saved, serve, settle, upload
 from tests.samples import linear, mixed
-from tests.ui.workspaces import open_run
+from tests.workspace.pages import open_run
 
 
 def visit_every_view(page):

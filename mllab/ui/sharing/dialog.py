@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from mllab.core.errors import InputError
-from mllab.sharing.links import SampleStudy, write_link
-from mllab.sharing.packing import pack_share
+from mllab.sharing.links import SampleStudy, read_link, write_link
+from mllab.sharing.packing import pack_share, sample_table
 from mllab.store.keys import new_key
 from mllab.store.places import sample_cache, share_store, will_last
 from mllab.store.shares import DAY
@@ -56,7 +56,9 @@ def _sample(sample: str, results: Any) -> None:
         SampleStudy(task, sample, results.table.reading, results.study.choices(), results.state.public())
     )
     # A run that was cut short is not what the link describes.
-    if not results.leaderboard["status"].isin(["cancelled", "timed_out"]).any():
+    whole = not results.leaderboard["status"].isin(["cancelled", "timed_out"]).any()
+    # Other visitors are served from this cache, so results that came in a workspace file stay out of it.
+    if whole and results.table.digest == sample_table(read_link(link)).digest:
         with contextlib.suppress(InputError), st.spinner("Making the link"):
             sample_cache().delete(link)
             sample_cache().save(link, pack_share(results, with_data=True), manage.USUAL_LIFE)
