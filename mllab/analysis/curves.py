@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.core.study import Entry
 from mllab.core.trial import Trial
@@ -21,8 +22,23 @@ if TYPE_CHECKING:
 SHARES = (0.1, 0.2, 0.4, 0.7, 1.0)
 
 
+@documented
 def learning_curve(results: SupervisedResults, model: str | None = None) -> pd.DataFrame:
-    """Training and held-out score by the number of training rows."""
+    """Whether more rows would help: the score when a model learns from only some of them.
+
+    Parameters
+    ----------
+    {model}
+
+    Returns
+    -------
+    DataFrame
+        The training and held-out score, by the number of training rows.
+
+    Examples
+    --------
+    >>> curve = results.learning_curve()
+    """
     entry, rows = single_entry(results, model), len(results.problem.folds.train(0))
     shares = {
         round(share * rows): share
@@ -34,10 +50,29 @@ def learning_curve(results: SupervisedResults, model: str | None = None) -> pd.D
     )
 
 
+@documented
 def parameter_curve(
     results: SupervisedResults, parameter: str, model: str | None = None, values: Sequence[Any] | None = None
 ) -> pd.DataFrame:
-    """Training and held-out score by the value of one parameter."""
+    """How one parameter moves the score, with the others as they are.
+
+    Parameters
+    ----------
+    parameter : str
+        Its name, as `mllab models TASK` lists it.
+    {model}
+    values : list, optional
+        Those to try. By default the ones that tuning draws from.
+
+    Returns
+    -------
+    DataFrame
+        The training and held-out score, by value.
+
+    Examples
+    --------
+    >>> curve = regression.parameter_curve("alpha", "ridge", values=[0.1, 100])
+    """
     entry = single_entry(results, model)
     params = {param.name: param for param in results.task.model(entry).params}
     if parameter not in params or (values is None and not params[parameter].search):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.charts.style import thinned
+from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.core.wording import quoted
 from mllab.tasks.supervised import inspection
@@ -17,8 +18,27 @@ if TYPE_CHECKING:
     from mllab.results.supervised import SupervisedResults
 
 
+@documented
 def dependence(results: SupervisedResults, by: str, model: str | None = None) -> pd.DataFrame:
-    """Partial dependence: the mean prediction for held-out rows when a column is set to each value."""
+    """Partial dependence: the mean prediction when a column is set to each of its typical values.
+
+    The mean is over up to 200 held-out rows of the first fold.
+
+    Parameters
+    ----------
+    by : str
+        A feature, but not one of free text.
+    {model}
+
+    Returns
+    -------
+    DataFrame
+        By value: the prediction, or each class's probability.
+
+    Examples
+    --------
+    >>> curve = results.dependence("flipper_length_mm")
+    """
     name = column(results.table, by)
     if name not in results.features or results.table.kinds[name] == "text":
         raise InputError(f"{quoted(name)} is text or no feature, so it has no such curve. Choose another.")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.charts.style import thinned
+from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.tasks.supervised import inspection
 from mllab.tasks.supervised.scoring import plain_score
@@ -19,10 +20,24 @@ if TYPE_CHECKING:
 MOST_SHUFFLED, PREDICTIONS, CELLS = 100, 20_000, 2e7
 
 
+@documented
 def importance(results: SupervisedResults, model: str | None = None) -> pd.Series:
-    """How much RMSE or log loss rises on held-out rows when each column is shuffled, largest first.
+    """Permutation importance: how much RMSE or log loss rises on held-out rows when a column is shuffled.
 
     Of more than 100 columns, those that follow the target least are not measured, and are NaN.
+
+    Parameters
+    ----------
+    {model}
+
+    Returns
+    -------
+    Series
+        By column, largest first.
+
+    Examples
+    --------
+    >>> top_three = results.importance().head(3)
     """
     problem, names, folds = results.problem, likeliest_features(results), results.first_folds(400)
     if np.bincount(problem.folds.test_fold[problem.folds.tested]).max() < 2:

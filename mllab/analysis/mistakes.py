@@ -7,12 +7,30 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from mllab.core.docstrings import documented
+
 if TYPE_CHECKING:
     from mllab.results.supervised import SupervisedResults
 
 
+@documented
 def held_out(results: SupervisedResults, model: str | None = None) -> pd.DataFrame:
-    """Each tested row's number, fold, true value and prediction, indexed like the table."""
+    """Each row's prediction by the model that had not seen it.
+
+    Parameters
+    ----------
+    {model}
+
+    Returns
+    -------
+    DataFrame
+        Indexed like the table: `row`, `fold`, `actual`, `predicted`, and `error` or each class's probability.
+
+    Examples
+    --------
+    >>> list(regression.held_out())
+    ['row', 'fold', 'actual', 'predicted', 'error']
+    """
     folds, rows, truth = results.problem.folds, results.tested_rows, results.scores.truth
     columns: dict[str, Any] = {
         "row": results.table.row_numbers(rows),
@@ -28,8 +46,25 @@ def held_out(results: SupervisedResults, model: str | None = None) -> pd.DataFra
     return pd.DataFrame(columns, results.table.frame.index[rows])
 
 
+@documented
 def worst_rows(results: SupervisedResults, model: str | None = None, count: int = 50) -> pd.DataFrame:
-    """The held-out rows that a model got most wrong."""
+    """The held-out rows with the largest errors, or the least probability for their true class.
+
+    Parameters
+    ----------
+    {model}
+    count : int, default 50
+        How many.
+
+    Returns
+    -------
+    DataFrame
+        Worst first: the columns of `held_out`, then their own cells.
+
+    Examples
+    --------
+    >>> worst = results.worst_rows(count=5)
+    """
     output, truth = results.output(model), results.scores.truth
     wrongness = 1 - output[np.arange(len(truth)), truth] if results.problem.labels else np.abs(truth - output)
     order = np.argsort(-wrongness, kind="stable")[:count]

@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from mllab.core.catalogue import Capability
+from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.core.study import Entry
 from mllab.core.trial import Trial
@@ -28,8 +29,23 @@ def coefficients(results: SupervisedResults, model: str | None = None) -> pd.Dat
     return interpretation.coefficients(problem.encoder, pipeline, problem.labels, positive)
 
 
+@documented
 def equation(results: SupervisedResults, model: str | None = None) -> str:
-    """A line for the target, or for each class. Of many terms, the first few are written."""
+    """A linear model as an equation in the table's own units. Of many terms, the first few are written.
+
+    Parameters
+    ----------
+    {model}
+
+    Returns
+    -------
+    str
+        A line for the target, or for each class.
+
+    Examples
+    --------
+    >>> line = results.equation()
+    """
     id, labels = _readable(results, model, "coefficients").id, results.problem.labels
     if len(labels) == 2:
         positive = labels[results.problem.positive(results.study.positive) or 0]
@@ -44,14 +60,46 @@ def equation(results: SupervisedResults, model: str | None = None) -> str:
     )
 
 
+@documented
 def rules(results: SupervisedResults, model: str | None = None, depth: int = 100) -> pd.DataFrame:
-    """A decision tree's rules, from all rows, up to `depth` questions long."""
+    """A decision tree's rules, from all rows.
+
+    Parameters
+    ----------
+    {model}
+    depth : int, default 100
+        The most questions in a rule.
+
+    Returns
+    -------
+    DataFrame
+        A row for each rule.
+
+    Examples
+    --------
+    >>> rules = results.rules("decision_tree", depth=2)
+    """
     pipeline = _fitted(results, _readable(results, model, "rules"))
     return tree_rules(results.problem.encoder, pipeline, results.problem.labels, depth)
 
 
+@documented
 def fitted_parameters(results: SupervisedResults, model: str | None = None) -> pd.DataFrame:
-    """The estimators that ran, in scikit-learn's terms: in each fold, and in the final fit on all rows."""
+    """The estimators that ran, in scikit-learn's terms, with whatever was chosen automatically.
+
+    Parameters
+    ----------
+    {model}
+
+    Returns
+    -------
+    DataFrame
+        `model`, `fit` and `estimator`: for each fold, and for the final fit on all rows.
+
+    Examples
+    --------
+    >>> ran = results.fitted_parameters()
+    """
     members = [entry for entry, _ in results.members(model)]
     finals, rows = results.compute([Trial(fitted_pipeline, entry) for entry in members]), []
     for entry, final in zip(members, finals, strict=True):

@@ -53,6 +53,24 @@ rows : dict, DataFrame, path or bytes
     One new row, or a table of them. Columns match by name, and are read as the training table's were.
 threshold : float, optional
     With two classes, the probability from which a row is called positive. By default the likelier class.
+level : float, default 0.9
+    How often an interval should hold the true value.
+encoding : str, optional
+    Of a text file, such as "gbk" or "cp1252". By default Unicode, or else a guess from the letters.
+sheet : str or int, optional
+    Of a workbook. By default the first visible one that is at least half as full as the fullest.
+separator : str, optional
+    One character, or "comma", "semicolon", "tab", "pipe", "spaces" or "none". By default detected.
+header : bool, optional
+    Whether the first row holds names. If not, they are column_1, column_2 and so on.
+skip_rows : int, optional
+    Rows to pass over at the top. By default, titles and comments above the header.
+decimal : {".", ","}, optional
+    The decimal mark, for values such as 1,234 that could have either.
+date_order : {"dmy", "mdy", "ymd"}, optional
+    For dates such as 01/02/2024 that could have several.
+missing : list or dict, optional
+    Stand-ins for a missing value, such as -999: for all columns, or by column.
 path : str or path, optional
     A file to write it to as well.
 title : str, optional

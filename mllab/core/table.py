@@ -23,6 +23,27 @@ class Offer:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """What `read_table` returns, and every comparison takes.
+
+    Attributes
+    ----------
+    frame : DataFrame
+        The typed rows.
+    kinds : dict
+        For each column: "number", "category", "date", "text" or "id".
+    notes : list of str
+        What was guessed or set aside.
+    unusable : dict
+        Why a column is no feature by default.
+    offers : list
+        Other ways to read the file, each with a `note` and the `options` for `read_table`.
+
+    Examples
+    --------
+    >>> mllab.read_table(mllab.sample_file("penguins")).kinds["species"]
+    'category'
+    """
+
     frame: pd.DataFrame
     kinds: dict[str, Kind]
     notes: list[Note]

@@ -11,6 +11,7 @@ from joblib import Parallel, delayed
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
 
+from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.core.table import Table
 from mllab.core.wording import quoted
@@ -44,7 +45,20 @@ class RowReader(TransformerMixin, BaseEstimator):
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """`rows` are a path, a DataFrame, a table, or a dict for one row. None is lost or reordered."""
+    """A fitted model for new rows, from `mllab.load` or `results.predictor`. No row is lost or reordered.
+
+    Attributes
+    ----------
+    task, name : str
+        Such as "regression" and "Ridge".
+    inputs : list of str
+        The columns that new rows need.
+
+    Examples
+    --------
+    >>> predictor = regression.predictor()
+    >>> predicted = predictor.predict(penguins)
+    """
 
     task: str
     model: str  # its id among the `choices`
@@ -66,40 +80,148 @@ class Predictor:
         return inputs(self.schema, self.features)
 
     def pipeline(self) -> Pipeline:
+        """The model, for use with scikit-learn.
+
+        Returns
+        -------
+        sklearn.pipeline.Pipeline
+            Fitted. It takes the raw DataFrame, and finds its columns by name.
+
+        Examples
+        --------
+        >>> predicted = predictor.pipeline().predict(pd.read_csv(penguins))
+        """
         steps = getattr(self.estimator, "steps", [("model", self.estimator)])
         return Pipeline([("read", RowReader(with_ranges(self.schema, self.ranges), self.features)), *steps])
 
     def read(self, rows: Any, **options: Any) -> Table:
         return read_like(rows, with_ranges(self.schema, self.ranges), self.features, **options)
 
+    @documented
     def predict(self, rows: Any) -> np.ndarray:
-        """Numbers, labels, clusters, coordinates or log densities, by the task."""
+        """The model's answer for each row.
+
+        Parameters
+        ----------
+        {rows}
+
+        Returns
+        -------
+        ndarray
+            Numbers, labels, clusters, coordinates or log densities, by the task.
+
+        Examples
+        --------
+        >>> len(predictor.predict(penguins))
+        344
+        """
         found = self._output(self.read(rows).frame)
         return self.estimator[-1].decide(found) if self.task == "classification" else found
 
+    @documented
     def predict_proba(self, rows: Any) -> pd.DataFrame:
+        """A classifier's probabilities.
+
+        Parameters
+        ----------
+        {rows}
+
+        Returns
+        -------
+        DataFrame
+            A column for each class.
+
+        Examples
+        --------
+        >>> list(classification.predictor().predict_proba(penguins))
+        ['female', 'male']
+        """
         self._needs("classification", "probabilities")
         frame = self.read(rows).frame
         return pd.DataFrame(self._output(frame), frame.index, self.estimator[-1].labels)
 
+    @documented
     def predict_interval(self, rows: Any, level: float = LEVEL) -> pd.DataFrame:
+        """A regressor's predictions, with conformal intervals from its held-out errors.
+
+        Parameters
+        ----------
+        {rows} {level}
+
+        Returns
+        -------
+        DataFrame
+            The columns `prediction`, `low` and `high`.
+
+        Examples
+        --------
+        >>> intervals = predictor.predict_interval(penguins, level=0.8)
+        """
         self._needs("regression", "intervals")
         frame = self.read(rows).frame
         return pd.DataFrame(self._answers(frame, level), frame.index).set_axis(
             ["prediction", "low", "high"], axis=1
         )
 
+    @documented
     def annotate(
-        self, rows: Any, level: float | None = None, **options: Any
+        self,
+        rows: Any,
+        level: float | None = None,
+        *,
+        encoding: str | None = None,
+        sheet: str | int | None = None,
+        separator: str | None = None,
+        header: bool | None = None,
+        skip_rows: int | None = None,
+        decimal: str | None = None,
+        date_order: str | None = None,
+        missing: Any = None,
     ) -> tuple[pd.DataFrame, list[str]]:
-        """The rows as given, with the answers and a column of warnings; and notes on the reading."""
-        table = self.read(rows, **options)
+        """The rows as given, with the answers and a column of warnings.
+
+        Parameters
+        ----------
+        {rows}
+        level : float, optional
+            Of a regressor's intervals. By default 0.9, if it had enough held-out rows for that.
+        {encoding} {sheet} {separator} {header} {skip_rows} {decimal} {date_order} {missing}
+
+        Returns
+        -------
+        answered : DataFrame
+            `warning` flags unseen levels, missing cells and values outside the training range.
+        notes : list of str
+            How the rows were read.
+
+        Examples
+        --------
+        >>> answered, notes = predictor.annotate(penguins)
+        """
+        layout = {"sheet": sheet, "separator": separator, "header": header, "skip_rows": skip_rows}
+        cells = {"encoding": encoding, "decimal": decimal, "date_order": date_order, "missing": missing}
+        table = self.read(rows, **layout, **cells)
         if level is None and self.spread and conformal.enough(self.spread, LEVEL):
             level = LEVEL
         added = pd.DataFrame(self._answers(table.frame, level) | {"warning": self._warnings(table)})
         return beside(table.frame if table.written is None else table.written, added), list(table.notes)
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write it for `mllab.load` and `mllab predict`.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> predictor.save("model.mllab")
+        """
         from mllab.export.model_file import dump
 
         Path(path).write_bytes(dump(self))

@@ -6,12 +6,38 @@ import numpy as np
 import pandas as pd
 
 from mllab.analysis import classes, decisions
+from mllab.core.docstrings import documented
 from mllab.results.supervised import SupervisedResults
 from mllab.tasks.classification import TASK
 from mllab.views.classification import VIEWS
 
 
 class ClassificationResults(SupervisedResults):
+    """What `compare_classifiers` returns. Print it, or display it in a notebook.
+
+    Its examples call it `classification` or `results`.
+
+    Attributes
+    ----------
+    answer : str
+        The result in a few sentences.
+    leaderboard : DataFrame
+        A row for each model, best first, indexed by id.
+    best : str
+        The id of the model that methods use by default.
+    notes : list of str
+        Caveats, what was left out, and how the table was read and scored.
+    leaks : list of str
+        The features that are suspected of giving the target away.
+    classes : list
+        The target's labels. `positive` is the one that precision and recall are about.
+
+    Examples
+    --------
+    >>> penguins = mllab.sample_file("penguins")
+    >>> classification = mllab.compare_classifiers(penguins, "sex", models=["logistic"])
+    """
+
     task = TASK
     views = VIEWS
 
@@ -48,6 +74,22 @@ class ClassificationResults(SupervisedResults):
         code = self.problem.positive(label) or 0
         return np.where(self.output(id)[:, code] >= probability, code, 1 - code)
 
+    @documented
     def predict_proba(self, rows: Any, model: str | None = None) -> pd.DataFrame:
-        """A column for each label."""
+        """Each class's probability for new rows, from a model fitted on all rows.
+
+        Parameters
+        ----------
+        {rows} {model}
+
+        Returns
+        -------
+        DataFrame
+            A column for each class.
+
+        Examples
+        --------
+        >>> list(classification.predict_proba(penguins))
+        ['female', 'male']
+        """
         return self.predictor(model).predict_proba(rows)

@@ -9,6 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from mllab.analysis import contributions, curves, dependence, importance, mistakes, rows, segments, terms
 from mllab.core.catalogue import Param
+from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.core.study import Entry, Study
 from mllab.core.trial import Trial
@@ -63,6 +64,17 @@ class SupervisedResults(Results[SupervisedProblem]):
         return list(dict.fromkeys(name for leak in self.problem.leaks for name in leak.columns))
 
     def without_leaks(self) -> Self:
+        """The comparison again, without the features in `leaks`.
+
+        Returns
+        -------
+        results
+            New ones, of the same class.
+
+        Examples
+        --------
+        >>> honest = results.without_leaks()
+        """
         return self.revise(features=[name for name in self.study.features if name not in self.leaks])
 
     @property
@@ -154,12 +166,44 @@ class SupervisedResults(Results[SupervisedProblem]):
             steps[-1] = ("model", Labelled(coded, labels, code, threshold).adopt(coded))
         return Pipeline([("encode", self.problem.encoder), *steps])
 
+    @documented
     def predictor(self, model: str | None = None, threshold: float | None = None) -> Predictor:
+        """A model fitted on all rows, ready for new ones.
+
+        Parameters
+        ----------
+        {model} {threshold}
+
+        Returns
+        -------
+        Predictor
+            The same as `mllab.load` returns.
+
+        Examples
+        --------
+        >>> answered, notes = results.predictor().annotate(penguins)
+        """
         spread = None if self.problem.labels else error_spread(self.scores.truth, self.output(model))
         return self._predictor(model, self.estimator(model, threshold), spread)
 
+    @documented
     def predict(self, rows: Any, model: str | None = None, threshold: float | None = None) -> np.ndarray:
-        """For a path, a DataFrame or a dict: numbers in the target's units, or the file's own labels."""
+        """Predict new rows, with a model fitted on all rows. None is lost or reordered.
+
+        Parameters
+        ----------
+        {rows} {model} {threshold}
+
+        Returns
+        -------
+        ndarray
+            Numbers in the target's units, or the table's own labels.
+
+        Examples
+        --------
+        >>> len(results.predict(penguins))
+        344
+        """
         return self.predictor(model, threshold).predict(rows)
 
     def sweepable(self, model: str | None = None) -> dict[str, Param]:
@@ -167,7 +211,27 @@ class SupervisedResults(Results[SupervisedProblem]):
         return {param.name: param for param in self.task.model(self.entry(model)).params if param.search}
 
     def tune(self, seconds: float = 30, models: Sequence[str] | None = None) -> Self:
-        """These results with a tuned row added for each leading model, within a time budget."""
+        """Search for better parameters within a time budget, inside each fold's training rows.
+
+        The budget becomes a number of parameter sets, drawn in a seeded order. The study records that
+        number, so `script` repeats the search exactly.
+
+        Parameters
+        ----------
+        seconds : float, default 30
+            The budget.
+        models : list of str, optional
+            Ids to tune. By default the three best that have parameters to search.
+
+        Returns
+        -------
+        results
+            These with a tuned row added for each model. Its `tuned_parameters` has what each fold chose.
+
+        Examples
+        --------
+        >>> tuned = results.tune(20)  # doctest: +SKIP
+        """
         return self.start_tuning(seconds, models).wait()
 
     def start_tuning(self, seconds: float, models: Sequence[str] | None = None) -> Comparison:
@@ -192,8 +256,25 @@ class SupervisedResults(Results[SupervisedProblem]):
         ]
         return pd.DataFrame(rows)
 
+    @documented
     def sklearn_script(self, model: str | None = None, data_file: str = "table.csv") -> tuple[str, str]:
-        """A script that scores one model without mllab, and the cleaned table that it reads, as CSV."""
+        """A script that scores one model with no import of mllab.
+
+        Parameters
+        ----------
+        {model}
+        data_file : str, default "table.csv"
+            The name under which the script looks for its table.
+
+        Returns
+        -------
+        script, table : str
+            The code, and the cleaned table that it reads, as CSV.
+
+        Examples
+        --------
+        >>> script, table = results.sklearn_script()
+        """
         folds = range(self.problem.folds.count)
         weights = [{entry.id: weight for entry, weight in self.members(model, fold)} for fold in folds]
         return plain_script(self.study, self.problem, self.labels[self.entry(model).id], weights, data_file)

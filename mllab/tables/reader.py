@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mllab.core.docstrings import documented
 from mllab.core.table import Kind, Step, Table, why_unusable
 from mllab.steps import with_steps
 from mllab.tables import sources
@@ -22,6 +23,7 @@ from mllab.tables.remarks import publish
 from mllab.tables.transposing import transposed
 
 
+@documented
 def read_table(
     source: Any,
     *,
@@ -39,13 +41,35 @@ def read_table(
     transpose: bool | None = None,
     steps: Sequence[Step] | None = None,
 ) -> Table:
-    """Read a path, bytes, a file object, a DataFrame or a Table. What is not given is detected.
+    """Read a table as it is. Whatever is not given is detected, and `notes` says what was guessed.
 
-    `decimal` ("." or ",") and `date_order` ("dmy", "mdy" or "ymd") settle ambiguous values. `missing`
-    lists stand-ins such as -999, for all columns or in a dict by column. `kinds` maps columns to "number",
-    "category", "date", "text" or "id". The table's notes say what was guessed or set aside.
-    `transpose` is for a file whose samples are its columns. `steps` then leave out rows and add columns;
-    given with a Table, they follow those that it has.
+    Parameters
+    ----------
+    source : path, bytes, file object, DataFrame or Table
+        Delimited text, a workbook, Parquet, JSON, ARFF, SPSS or Stata, perhaps in an archive; the content
+        decides which. A Table is read again, with these options on top of its own.
+    name : str, optional
+        For reports and scripts. By default the file's.
+    {encoding} {sheet} {separator} {header} {skip_rows} {decimal} {date_order} {missing}
+    exact_labels : bool, default False
+        Keep labels apart that differ only in case or spaces.
+    kinds : dict, optional
+        For some columns: "number", "category", "date", "text" or "id". An id is never a feature.
+    transpose : bool, default False
+        For a file whose samples are its columns.
+    steps : list of dict, optional
+        Steps that leave out rows and add columns, as the Data page saves them. Given with a Table, they
+        follow those that it has.
+
+    Returns
+    -------
+    Table
+
+    Examples
+    --------
+    >>> table = mllab.read_table(mllab.sample_file("penguins"), kinds={"island": "id"})
+    >>> table.kinds["body_mass_g"], table.kinds["island"]
+    ('number', 'id')
     """
     options = Options(
         encoding,
