@@ -18,6 +18,17 @@ def blobs(rows, seed, k=3, columns=2, apart=7.0, spreads=1.0, shares=None):
     return np.array(centres)[truth] + noise, truth
 
 
+def touching(rows, seed, k=15, apart=4.0):
+    """Blobs packed in a square, as in the S, A and D31 sets of the clustering literature."""
+    rng, centres = np.random.default_rng(seed), np.zeros((1, 2))
+    while len(centres) < k:
+        new = rng.uniform(0, 1.3 * apart * k**0.5, 2)
+        if np.linalg.norm(centres - new, axis=1).min() >= apart:
+            centres = np.vstack([centres, new])
+    truth = np.arange(rows) % k
+    return centres[truth] + rng.normal(size=(rows, 2)) * rng.uniform(0.8, 1.1, (k, 2))[truth], truth
+
+
 def stretched(rows, seed):
     X, truth = blobs(rows, seed)
     return X @ [[0.6, -0.6], [-0.4, 0.8]], truth

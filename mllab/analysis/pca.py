@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
 from mllab.core.catalogue import Param
 from mllab.core.errors import InputError
@@ -61,11 +61,8 @@ def denoised(results: ReductionResults, count: int | None = None, share: float |
         raise InputError("Only columns of numbers can be rebuilt, and none was used. Add one.")
     kept = results.components(count, share).to_numpy()
     rebuilt = kept @ _pca(results)["axes"][: kept.shape[1]] + results.problem.X.mean(axis=0)
-    steps = results.problem.preparer.named_transformers_["numbers"]
-    if isinstance(steps, Pipeline):  # numbers come first, and the scaler is their last step
-        rebuilt = steps[-1].inverse_transform(rebuilt[:, : steps[-1].n_features_in_])
     frame = results.table.frame
-    cleaned = pd.DataFrame(rebuilt[:, : len(names)], frame.index, names)
+    cleaned = pd.DataFrame(results.problem.in_own_units(rebuilt), frame.index, names)
     return pd.concat([frame.drop(columns=names), cleaned], axis=1)[frame.columns]
 
 
@@ -77,6 +74,17 @@ def reconstruction_errors(
     squares = ((results.denoised(count, share)[given.columns] - given) ** 2).mean()
     kept = 1 - squares / given.var(ddof=0).replace(0, np.nan)
     return pd.DataFrame({"rmse": squares**0.5, "kept": kept}).rename_axis("column").sort_values("kept")
+
+
+def on_components(results: ReductionResults, components: Sequence[int]) -> np.ndarray:
+    """Every row's coordinates on these components, which are numbered from 1."""
+    weights = component_weights(results, components).to_numpy()
+    return results.problem.X @ weights - results.problem.X.mean(axis=0) @ weights
+
+
+def component_weights(results: ReductionResults, components: Sequence[int]) -> pd.DataFrame:
+    existing = Param("component", "Component", None, 1, len(results.variance))
+    return results.loadings.iloc[:, [existing.check(n, "PCA") - 1 for n in components]]
 
 
 def centred(results: ReductionResults, rows: Any = slice(None)) -> np.ndarray:

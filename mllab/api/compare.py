@@ -125,19 +125,19 @@ def compare_clusterings(
     time_limit: float | None = 300,
     progress: Callable[[float], None] | bool | None = None,
 ) -> ClusteringResults:
-    """Group the rows in several ways and rank the groupings, or find that there are no clusters.
+    """Group the rows in several ways and rank the groupings, and say whether gaps part the groups.
 
     Parameters
     ----------
     {data}
     k : int, optional
-        The number of clusters. By default each model chooses its own, from 2 to 10, and on up to 40
-        while more clusters are found.
+        The number of clusters. By default each model chooses its own, from 2 to 10, and on up to 64
+        where the rows have that many.
     labels : str, optional
         A column to score against. It is never a feature, and has no say in k or the default ranking.
     {features} {models}
-    rank_by : str, default "separation"
-        The metric that orders the leaderboard: "separation" (the density gap), "silhouette",
+    rank_by : str, default "quality"
+        The metric that orders the leaderboard: "quality", "separation" (the density gap), "silhouette",
         "davies_bouldin" or "stability", and with `labels` also "ari" or "nmi".
     embedding : {"none", "pca", "tsne"}, default "none"
         Cluster the rows on this map. Scores still use the table's own columns.

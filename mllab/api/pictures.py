@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from PIL import Image
-from sklearn.cluster import MiniBatchKMeans
+from sklearn.cluster import KMeans
 
 from mllab.core.catalogue import Param
 from mllab.core.errors import InputError
@@ -17,7 +17,7 @@ from mllab.engine.run import Run
 from mllab.tables.pictures import read_picture
 
 COLOURS = Param("k", "Colours", 16, 2, 255)
-FITTED_PIXELS = 50_000
+FITTED_COLOURS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class _Picture(Problem):
 
 
 def compress_picture(file: bytes, k: int = 16, seed: int = 0) -> Compressed:
-    """Repaint the picture in `file` with at most `k` colours, found by mini-batch k-means."""
+    """Repaint the picture in `file` with at most `k` colours, found by k-means."""
     problem = _Picture(
         fingerprint(file, seed), Study("clustering", (), (), seed=seed), np.arange(0), [], file
     )
@@ -56,8 +56,7 @@ def _compress(problem: _Picture, entry: Entry) -> dict[str, Any]:
         raise InputError("The picture is wholly transparent. Choose another.")
     palette, nearest = _as_rgb(present), np.arange(len(present))
     if len(present) > entry.params["k"]:
-        few = np.random.default_rng(seed).choice(present, FITTED_PIXELS, p=counts[present] / counts.sum())
-        model = MiniBatchKMeans(entry.params["k"], n_init=3, random_state=seed).fit(_as_rgb(few))
+        model = _palette_model(present, counts[present], entry.params["k"], seed)
         palette, nearest = model.cluster_centers_.round(), model.predict(palette)
     lookup = np.zeros(2**24, np.uint8)
     lookup[present] = nearest
@@ -70,6 +69,14 @@ def _compress(problem: _Picture, entry: Entry) -> dict[str, Any]:
     shares = pd.Series(counts[present] / counts.sum()).groupby(np.array(names)[nearest]).sum()
     table = shares.sort_values(ascending=False).rename_axis("colour").reset_index(name="share")
     return {"png": png.getvalue(), "palette": table, "colours_before": len(present)}
+
+
+def _palette_model(codes: np.ndarray, counts: np.ndarray, k: int, seed: int) -> KMeans:
+    """Each colour is one weighted row, or a plain background would fill the sample and take the centres."""
+    chances = (counts * FITTED_COLOURS / counts.sum()).clip(FITTED_COLOURS / len(codes), None).clip(None, 1)
+    kept = np.random.default_rng(seed).random(len(codes)) < chances
+    model = KMeans(k, n_init=1, max_iter=30, random_state=seed)
+    return model.fit(_as_rgb(codes[kept]), sample_weight=(counts / chances)[kept])
 
 
 def _as_rgb(codes: np.ndarray) -> np.ndarray:

@@ -1,27 +1,30 @@
-"""Maps of the same rows, side by side."""
+"""Maps of the same rows, which share a brush: side by side, or one large with the others beside it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import base64
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
 import altair as alt
 import numpy as np
 import pandas as pd
+from PIL import Image
 
-from mllab.charts.style import COLOURS, GREY, Chart, plain, title
+from mllab.charts import lettering
+from mllab.charts.colouring import MISSING, colouring
+from mllab.charts.sizing import FOCUS, SIDE
+from mllab.charts.style import COLOURS, GREY, Chart, plain
 
-MOST_LEVELS, MOST_CODES = 20, 12
-MISSING, OTHER = "(missing)", "(other)"
-VIRIDIS = alt.Scale(
-    scheme=alt.SchemeParams("viridis", extent=[0.12, 0.95])
-)  # its ends vanish on dark or light
-CHANCE_TO_PERFECT = alt.Scale(
-    domain=[0.5, 0.8, 1], range=["#C2181B", "#E69F00", "#56B4E9"], clamp=True, interpolate="lab"
-)
-BRUSH = "brush"
+BRUSH, PICK, ZOOM = "brush", "pick", "zoom"
+INK, ACCENT = "#1A1A1A", "#D55E00"
+SMALL_SIDE, SMALL_POINTS = 190, 1200  # more points on the small maps would only slow the brush
+HAZE_CELLS = 300
+MOST_UNCROWDED = 100  # points, between which a region's label can still find room
+FEW_LIT = 30  # so few are named even over other points
 NO_BRUSH = f"!length(data('{BRUSH}_store'))"
-LIT = [{"param": BRUSH, "empty": False, "value": 0.85}, {"test": f"datum.lit && {NO_BRUSH}", "value": 0.85}]
+LIT = [{"param": BRUSH, "empty": False, "value": 0.8}, {"test": f"datum.lit && {NO_BRUSH}", "value": 0.8}]
 FRAME = alt.ViewBackground(stroke=GREY, strokeWidth=1, strokeOpacity=0.35, cursor="crosshair")
 _DRAG = "[pointerdown[{}event.shiftKey], window:pointerup] > window:pointermove!"
 SELECT = alt.IntervalSelectionConfig(
@@ -32,133 +35,247 @@ SELECT = alt.IntervalSelectionConfig(
     mark=alt.BrushConfig(fill=GREY, fillOpacity=0.15, stroke=GREY),
 )
 # The wheel alone must still scroll the page. A pinch on a trackpad arrives as the wheel with Ctrl.
-ZOOM = alt.IntervalSelectionConfig(
+ZOOMING = alt.IntervalSelectionConfig(
     type="interval", translate=_DRAG.format(""), zoom="wheel![event.ctrlKey || event.metaKey]"
 )
 
 
-def as_levels(values: pd.Series) -> pd.Series | None:
-    """The values as text, unless they are amounts or dates. A few whole numbers are taken for codes."""
-    if values.dtype.kind not in "iufM":
-        return values.astype(object).map(str, na_action="ignore").astype(object)
-    if values.dtype.kind != "M" and values.nunique() <= MOST_CODES and not (values.dropna() % 1).any():
-        return values.astype(object).map("{:.0f}".format, na_action="ignore").astype(object)
-    return None
+@dataclass(frozen=True, eq=False)
+class Panel:
+    key: str  # names its fields, and so says on which map a stored brush lies
+    caption: str
+    points: np.ndarray  # of the drawn rows; NaN for those that are not on this map
+    colour: pd.Series | None = None  # named for the legend
+    gradient: alt.Scale | None = None
+    everything: np.ndarray | None = None  # the points of all its rows, if some are not drawn
+    axes: tuple[str, str] | None = None  # names, if the axes are columns in their own units
+    legend: bool = True
 
 
-def colouring(
-    values: pd.Series, field: str = "colour", gradient: alt.Scale | None = None
-) -> tuple[pd.Series, alt.Color]:
-    """The values to draw and their encoding: a gradient for numbers and dates, otherwise a colour a level."""
-    name = plain(values.name or "")
-    if (codes := None if gradient else as_levels(values)) is None:
-        kind = "T" if values.dtype.kind == "M" else "Q"
-        legend = alt.Legend(title=name, orient="top", gradientLength=220, titleLimit=300)
-        return values, alt.Color(f"{field}:{kind}", scale=gradient or VIRIDIS, legend=legend)
-    common = set(codes.value_counts().index[:MOST_LEVELS])
-    levels = sorted(common, key=lambda level: (len(level) if level.isdigit() else 99, level))
-    text = codes.where(codes.isin(common) | codes.isna(), OTHER).fillna(MISSING)
-    rest = [level for level in (OTHER, MISSING) if level not in common and (text == level).any()]
-    scale = alt.Scale(domain=levels + rest, range=[*COLOURS[: len(levels)], *[GREY] * len(rest)])
-    columns = 10 if max(map(len, levels + rest)) <= 3 else 4
-    legend = alt.Legend(title=name, orient="top", columns=columns, labelLimit=150, symbolOpacity=1)
-    return text, alt.Color(f"{field}:N", scale=scale, legend=legend)
+@dataclass(frozen=True, eq=False)
+class Brush:
+    key: str
+    corners: np.ndarray  # lower left, then upper right
+
+    @classmethod
+    def read(cls, selection: Any) -> "Brush | None":
+        """A selection from a link may be anything."""
+        for name, across in selection.items() if isinstance(selection, dict) else ():
+            match name[:1], across, selection.get(f"y{name[1:]}"):
+                case "x", [Real(), Real()], [Real(), Real()] as up:
+                    corners = np.sort(np.array([across, up], float)).T
+                    return cls(name[1:], corners) if np.isfinite(corners).all() else None
+        return None
+
+    def covers(self, points: np.ndarray) -> np.ndarray:
+        return ((self.corners[0] <= points) & (points <= self.corners[1])).all(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Dots:
+    """The drawn rows, at most 5,000. What is lit or picked is in the data, so a change keeps the zoom."""
+
+    rows: np.ndarray  # positions in the table
+    names: list[str] | None = None
+    details: pd.DataFrame | None = None  # shown on hover
+    lit: np.ndarray | None = None
+    brush: Brush | None = None
+    picked: Sequence[int] = ()  # among these rows: the clicked one, then its neighbours
+    lettered: bool = True  # names are written on the large map, where they fit
+    regions: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["x", "y", "text"]))
 
 
 def point_size(count: int) -> float:
     return float(np.clip(25_000 / count, 9, 60))
 
 
-def square_scales(points: np.ndarray) -> tuple[alt.Scale, alt.Scale]:
-    """Both axes span the same length, so that distances on the screen are those of the map."""
+def side_by_side(panels: Sequence[Panel], dots: Dots, heading: alt.Title, side: int, columns: int) -> Chart:
+    frame = _frame(dots)
+    charts = [_sized(_layers(panel, dots, frame, side), panel, side) for panel in panels]
+    chart = alt.concat(*charts, data=frame, columns=columns, spacing=14, title=heading)
+    return _linked(chart, chart.concat, len(charts)).resolve_scale(color="independent")
+
+
+def focused(panels: Sequence[Panel], dots: Dots, heading: alt.Title) -> Chart:
+    """The first map large and lettered, and the others small beside it."""
+    frame, first, side = _frame(dots), panels[0], lettering.SIDE
+    layers = _layers(first, dots, frame, side)
+    layers = [*_haze(first), *layers, *_neighbour_lines(first, dots), *_letters(first, dots)]
+    large, small = _sized(layers, first, side), []
+    frame["few"] = np.random.default_rng(0).permutation(len(frame)) < SMALL_POINTS
+    for panel in panels[1:]:
+        outline, points = _layers(panel, dots, frame, SMALL_SIDE)
+        small.append(_sized([outline, points.transform_filter("datum.few")], panel, SMALL_SIDE))
+    beside = [alt.concat(*small, columns=2, spacing=12).resolve_scale(color="independent")] if small else []
+    chart = alt.hconcat(large, *beside, data=frame, spacing=18, title=heading, name=FOCUS)
+    chart = _linked(chart, [chart.hconcat[0], *(chart.hconcat[1].concat if small else ())], 1)
+    chart.params += [
+        alt.TopLevelSelectionParameter(
+            name=PICK,
+            select=alt.PointSelectionConfig(type="point", fields=["row"], toggle=False),
+            views=chart.params[-1].views,
+        ),
+        alt.VariableParameter(name=SIDE, value=side),
+    ]
+    return chart.resolve_scale(color="independent")
+
+
+def _frame(dots: Dots) -> pd.DataFrame:
+    frame = pd.DataFrame({"row": dots.rows + 1, "lit": True if dots.lit is None else dots.lit})
+    if dots.names is not None:
+        frame["name"] = [_hover_text(name) for name in dots.names]
+    for n, (_, cells) in enumerate(() if dots.details is None else dots.details.items()):
+        frame[f"detail{n}"] = cells.astype(object).map(_hover_text, na_action="ignore").fillna(MISSING).array
+    return frame
+
+
+def _extent(panel: Panel) -> tuple[np.ndarray, np.ndarray]:
+    """The lower left corner and the sides. These are equal on a map, so that its distances are true."""
+    points = panel.points if panel.everything is None else panel.everything
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
-    reach = 0.53 * float((high - low).max()) or 1.0
-    x, y = (alt.Scale(domain=[float(c) - reach, float(c) + reach], nice=False) for c in (low + high) / 2)
-    return x, y
+    sides = 1.14 * (high - low if panel.axes else np.full(2, (high - low).max()))
+    sides = np.where(sides > 0, sides, 1)
+    return (low + high - sides) / 2, sides
 
 
-def side_by_side(
-    maps: Mapping[str, np.ndarray],
-    colour: pd.Series | Mapping[str, pd.Series] | None,
-    rows: Sequence[int] | np.ndarray,
-    heading: str,
-    subtitle: str = "",
-    side: int = 300,
-    columns: int = 3,
-    details: pd.DataFrame | None = None,
-    gradient: alt.Scale | None = None,
-    numbers: Sequence[int] | None = None,
-    selection: Any = None,
-) -> Chart:
-    """A panel for each of `maps`, which hold two coordinates for the same `rows` (numbered from 1).
+def _place(panel: Panel, x: str, y: str, ruled: bool = True) -> list[Any]:
+    channels = []
+    for n, (channel, name, start, side) in enumerate(
+        zip((alt.X, alt.Y), (x, y), *_extent(panel), strict=True)
+    ):
+        scale = alt.Scale(domain=[float(start), float(start + side)], nice=False)
+        axis = alt.Axis(title=plain(panel.axes[n]), grid=False, tickCount=6) if panel.axes and ruled else None
+        channels.append(channel(f"{name}:Q", scale=scale, axis=axis))
+    return channels
 
-    `colour` is one column for all panels or one for each, named for the legend; `details` show on hover.
-    A brush on one panel lights its rows in all, and so does an earlier `selection`, which names its panel
-    by one of `numbers`. Draw at most 5,000 rows.
-    """
-    numbered = dict(zip(numbers or range(len(maps)), maps.values(), strict=True))
-    frame, panels = pd.DataFrame({"row": rows, "lit": True}), []
-    # The selection is in the data and not in the chart, which would be drawn anew and lose its zoom.
-    box = pd.DataFrame({"panel": [-1], "left": 0.0, "bottom": 0.0, "right": 0.0, "top": 0.0})
-    if found := brushed(selection, numbered):
-        box.iloc[0], frame["lit"] = [found.panel, *found.corners.ravel()], found.inside
+
+def _layers(panel: Panel, dots: Dots, frame: pd.DataFrame, side: int) -> list[Chart]:
+    """The outline of a stored brush, and the points. It adds the panel's fields to `frame`."""
+    x, y = f"x{panel.key}", f"y{panel.key}"
+    frame[[x, y]] = panel.points
     tips = [alt.Tooltip("row:Q", title="Row")]
-    for n, (name, cells) in enumerate(() if details is None else details.items()):
-        frame[f"detail{n}"] = (
-            cells.astype(object).map(_hover_text, na_action="ignore").fillna(MISSING).to_numpy()
-        )
-        tips.append(alt.Tooltip(f"detail{n}:N", title=plain(name)))
-    for n, (name, points) in zip(numbered, maps.items(), strict=True):
-        frame[[f"x{n}", f"y{n}"]] = points
-        x, y = square_scales(points)
-        panel = alt.Chart(name=f"map{n}")
-        size = point_size(len(frame)) * side / 300
-        panel = panel.mark_circle(size=size, color=COLOURS[0], clip=True, aria=False).encode(
-            alt.X(f"x{n}:Q", scale=x, axis=None),
-            alt.Y(f"y{n}:Q", scale=y, axis=None),
-            opacity={"condition": LIT, "value": 0.1},
-            tooltip=tips,
-        )
-        if (values := colour[name] if isinstance(colour, Mapping) else colour) is not None:
-            field = f"colour{n}" if isinstance(colour, Mapping) else "colour"
-            shown, encoding = colouring(values, field, gradient)
-            frame[field] = shown.to_numpy()
-            tip = alt.Tooltip(encoding.shorthand, title=plain(values.name or "Colour"))
-            panel = panel.encode(encoding, tooltip=[tips[0], tip, *tips[1:]])
-        outline = alt.Chart(box).transform_filter(f"datum.panel == {n} && {NO_BRUSH}")
-        outline = outline.mark_rect(fill=GREY, fillOpacity=0.15, stroke=GREY, clip=True).encode(
-            alt.X("left:Q", scale=x, axis=None), alt.Y("bottom:Q", scale=y, axis=None), x2="right", y2="top"
-        )
-        caption = alt.Title(plain(name), fontSize=13, limit=side)
-        panels.append(alt.layer(outline, panel, width=side, height=side, view=FRAME, title=caption))
-    chart = alt.concat(*panels, data=frame, columns=columns, spacing=14, title=title(heading, subtitle))
-    views = [panel.layer[-1].name for panel in chart.concat]
+    if dots.names is not None:
+        tips.insert(0, alt.Tooltip("name:N", title="Name"))
+    size = point_size(len(frame)) * min(side, 450) / 300
+    points = alt.Chart(name=f"map{panel.key}").mark_circle(size=size, color=COLOURS[0], clip=True, aria=False)
+    shown = None if panel.colour is None else panel.colour.name
+    if panel.colour is not None:
+        values, encoding = colouring(panel.colour, f"colour{panel.key}", panel.gradient, side)
+        frame[f"colour{panel.key}"] = values.to_numpy()
+        tips.append(alt.Tooltip(encoding.shorthand, title=plain(shown or "Colour")))
+        points = points.encode(encoding if panel.legend else encoding.legend(None))
+    columns = () if dots.details is None else dots.details.columns
+    tips += [
+        alt.Tooltip(f"detail{n}:N", title=plain(name)) for n, name in enumerate(columns) if name != shown
+    ]
+    points = points.encode(
+        *_place(panel, x, y, side > SMALL_SIDE), opacity={"condition": LIT, "value": 0.1}, tooltip=tips
+    )
+    corners = [dots.brush.corners.ravel()] if dots.brush and dots.brush.key == panel.key else []
+    outline = alt.Chart(pd.DataFrame(corners, columns=["left", "bottom", "right", "top"], dtype=float))
+    outline = outline.transform_filter(NO_BRUSH).mark_rect(
+        fill=GREY, fillOpacity=0.15, stroke=GREY, clip=True
+    )
+    return [
+        outline.encode(*_place(panel, "left", "bottom", side > SMALL_SIDE), x2="right:Q", y2="top:Q"),
+        points,
+    ]
+
+
+def _sized(layers: list[Chart], panel: Panel, side: int) -> Chart:
+    caption = alt.Title(plain(panel.caption), fontSize=13 if side > SMALL_SIDE else 11, limit=side)
+    return alt.layer(*layers, width=side, height=side, view=FRAME, title=caption)
+
+
+def _linked(chart: Chart, panels: list[Chart], zoomed: int) -> Chart:
+    """`panels` are taken from `chart`, since Altair renames their views as it joins them."""
+    views = [next(one.name for one in panel.layer if one.name is not alt.Undefined) for panel in panels]
     chart.params = [
         alt.TopLevelSelectionParameter(name=BRUSH, select=SELECT, views=views),
         *(
-            alt.TopLevelSelectionParameter(name=f"zoom{n}", select=ZOOM, bind="scales", views=[view])
-            for n, view in enumerate(views)
+            alt.TopLevelSelectionParameter(name=f"{ZOOM}{n}", select=ZOOMING, bind="scales", views=[view])
+            for n, view in enumerate(views[:zoomed])
         ),
     ]
-    own_legends = isinstance(colour, Mapping) and gradient is None
-    return chart.resolve_scale(color="independent" if own_legends else "shared")
+    return chart
 
 
-@dataclass(frozen=True, eq=False)
-class Brushed:
-    panel: int
-    corners: np.ndarray  # lower left, then upper right
-    inside: np.ndarray  # a mask over that panel's points
+def _haze(panel: Panel) -> list[Chart]:
+    """All the rows as a grey picture under the points, darker where there are more."""
+    if panel.everything is None:
+        return []
+    start, sides = _extent(panel)
+    counts = np.histogramdd(panel.everything, HAZE_CELLS, list(zip(start, start + sides, strict=True)))[0]
+    darkness = np.sqrt(counts / np.quantile(counts[counts > 0], 0.99)).clip(0, 1).T[::-1]
+    pixels = np.dstack([np.full(darkness.shape, 135), (darkness * 8).round() * 25]).astype(np.uint8)
+    Image.fromarray(pixels).save(file := io.BytesIO(), "PNG")
+    box = dict(zip(("left", "bottom", "right", "top"), (*start, *(start + sides)), strict=True))
+    frame = pd.DataFrame(
+        [box | {"url": "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()}]
+    )
+    picture = alt.Chart(frame).mark_image(aspect=False, clip=True, aria=False)
+    return [picture.encode(*_place(panel, "left", "bottom"), x2="right:Q", y2="top:Q", url="url:N")]
 
 
-def brushed(selection: Any, maps: Mapping[int, np.ndarray]) -> Brushed | None:
-    """Where a brush of `side_by_side` lies. A selection from a link may be anything."""
-    for n, points in maps.items():
-        match selection and [selection.get(f"x{n}"), selection.get(f"y{n}")]:
-            case [[Real(), Real()], [Real(), Real()]] as sides:
-                low, high = corners = np.sort(np.array(sides, float)).T
-                return Brushed(n, corners, ((low <= points) & (points <= high)).all(axis=1))
-    return None
+def _neighbour_lines(panel: Panel, dots: Dots) -> list[Chart]:
+    ends = pd.DataFrame(panel.points[list(dots.picked)], columns=["x", "y"])
+    ends[["x2", "y2"]] = np.repeat(ends.to_numpy()[:1], len(ends), axis=0)
+    base = alt.Chart(ends.assign(first=ends.index == 0).dropna()).encode(*_place(panel, "x", "y"))
+    ring = base.transform_filter("datum.first").mark_point(size=220, color=ACCENT, opacity=1, clip=True)
+    return [base.mark_rule(color=ACCENT, opacity=0.6, clip=True).encode(x2="x2:Q", y2="y2:Q"), ring]
+
+
+def _labels(dots: Dots, places: np.ndarray, region_places: np.ndarray) -> list[lettering.Label]:
+    """In the order in which they claim room: picked rows first, and on a crowded map regions before names."""
+    names, crowded = dots.names or [""] * len(places), len(places) > MOST_UNCROWDED
+    # A serial number tells a reader nothing until its row has been asked for.
+    worded = np.array([dots.lettered and not name.isdecimal() for name in names])
+    others = np.flatnonzero(worded if dots.lit is None else dots.lit & (worded | (dots.lit.sum() <= FEW_LIT)))
+    asked = [*dots.picked, *(others if dots.lit is not None and len(others) <= FEW_LIT else ())]
+
+    def named(rows: Any, may_cover: bool) -> list[lettering.Label]:
+        drawn = [row for row in rows if names[row].strip() and not np.isnan(places[row, 0])]
+        lines = ((row, [lettering.shortened(names[row])]) for row in drawn[: lettering.MOST_TRIED])
+        return [lettering.Label(places[row], own, may_cover=may_cover) for row, own in lines]
+
+    regions = [
+        lettering.Label(place, [lettering.shortened(line, 36) for line in text.split("\n")], True, crowded)
+        for place, text in zip(region_places, dots.regions["text"], strict=True)
+    ]
+    first, rest = named(dict.fromkeys(asked), True), named(np.setdiff1d(others, asked), False)
+    return [*first, *regions, *rest] if crowded else [*first, *rest, *regions]
+
+
+def _letters(panel: Panel, dots: Dots) -> list[Chart]:
+    """Each shows from the zoom at which it fits."""
+    start, sides = _extent(panel)
+    places = (panel.points - start) / sides
+    labels = _labels(dots, places, (dots.regions[["x", "y"]].to_numpy(float) - start) / sides)
+    needs, offsets = lettering.placed(labels, places[~np.isnan(places).any(axis=1)])
+    frame = pd.DataFrame(
+        np.reshape([start + sides * one.place for one in labels], (-1, 2)), columns=["x", "y"]
+    )
+    frame = frame.assign(
+        text=["\n".join(one.lines) for one in labels],
+        region=[one.region for one in labels],
+        needs=needs,
+        dx=offsets[:, 0],
+        dy=-offsets[:, 1] - [(len(one.lines) - 1) * lettering.LINE / 2 for one in labels],
+    )
+    shown = f"{ZOOM}0.x{panel.key}"
+    zoom = f"({shown} ? {float(sides[0])!r} / abs({shown}[1] - {shown}[0]) : 1) * {SIDE} / {lettering.SIDE}"
+    base = alt.Chart(frame[np.isfinite(needs)]).transform_filter(f"datum.needs <= 1.02 * {zoom}")
+    base = base.encode(*_place(panel, "x", "y"), text="text:N")
+    looks: dict[str, Any] = {
+        "dx": alt.expr("datum.dx"),
+        "dy": alt.expr("datum.dy"),
+        "fontWeight": alt.expr("datum.region ? 700 : 400"),
+        "fontSize": 11,
+        "lineBreak": "\n",
+        "clip": True,
+    }
+    halo = base.mark_text(stroke="white", strokeWidth=3, strokeJoin="round", opacity=0.8, aria=False, **looks)
+    return [halo, base.mark_text(color=INK, **looks)]
 
 
 def _hover_text(cell: object) -> str:

@@ -4,16 +4,20 @@ from collections.abc import Mapping
 from typing import Any
 
 SMALLEST_PANEL, LARGEST_PANEL = 220, 520
+FOCUS, SIDE = "focus", "side"  # the name of a large map with small ones beside it, and of its size
+LARGEST_MAP, SMALLEST_MAP = 680, 150
 AXIS = 70  # the width that a panel's axis takes
 
 
 def has_panels(spec: Mapping[str, Any]) -> bool:
     """Such a chart keeps its own size; any other fills its container."""
-    return bool({"facet", "concat", "hconcat"} & spec.keys())
+    return bool({"facet", "concat", "hconcat", "vconcat"} & spec.keys())
 
 
 def fitted(spec: Mapping[str, Any], width: int) -> dict[str, Any]:
     """A copy with as many square panels to a line as there is room for."""
+    if spec.get("name") == FOCUS:
+        return _focused(spec, width)
     if not {"facet", "concat"} & spec.keys() or "columns" not in spec:
         return dict(spec)
     count = len(spec["facet"]["sort"] if "facet" in spec else spec["concat"])
@@ -24,3 +28,21 @@ def fitted(spec: Mapping[str, Any], width: int) -> dict[str, Any]:
     if "facet" in spec:
         return {**spec, "columns": columns, "spec": spec["spec"] | square}
     return {**spec, "columns": columns, "concat": [panel | square for panel in spec["concat"]]}
+
+
+def _focused(spec: Mapping[str, Any], width: int) -> dict[str, Any]:
+    """The small maps stand beside the large one, or under it where there is no room."""
+    large, *beside = spec["hconcat"]
+    room, narrow = width - AXIS, width < 2 * SMALLEST_PANEL + 2 * SMALLEST_MAP
+    side = min(room if narrow or not beside else room * 3 // 5, LARGEST_MAP)
+    parts = [large | {"width": side, "height": side}]
+    for others in beside:
+        left, count = room if narrow else room - side - spec["spacing"], len(others["concat"])
+        lines = 2 if narrow else side // (SMALLEST_MAP + 30)
+        columns = max(1, min(-(-count // lines), left // (SMALLEST_MAP - 20)))
+        small = min(left // columns - others["spacing"], side // max(-(-count // columns), 2) - 24)
+        square = dict.fromkeys(("width", "height"), max(small, SMALLEST_MAP - 30))
+        parts.append(others | {"columns": columns, "concat": [panel | square for panel in others["concat"]]})
+    params = [param | {"value": side} if param["name"] == SIDE else param for param in spec["params"]]
+    rest = {key: value for key, value in spec.items() if key != "hconcat"}
+    return rest | {"vconcat" if narrow else "hconcat": parts, "params": params}

@@ -39,6 +39,7 @@ class KeyFigures(Block):
 class Plot(Block):
     spec: dict[str, Any]  # Vega-Lite, with its rows under "datasets"
     selection: str | None = None  # a parameter of the chart, which sets the view's control of that name
+    click: str | None = None  # a second one, for a chart that can be both brushed and clicked
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,7 @@ Capability = Literal[
     "neighbour_graph",  # links each row to its nearest, so copies of a row are merged first
     "dendrogram",  # its clusters are cuts through one tree
     "new_rows",  # a map that can place rows it has not seen
+    "among_neighbours",  # it places them by their neighbours' points, with no model of its own
     "loadings",  # a map whose axes are weighted sums of the columns
     "kernel",  # a kernel density, with a bandwidth
     "bins",  # a histogram

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.estimators.density import Density
+from mllab.estimators.margins import Margins
 
 MOST_BINS = 200
 
@@ -11,9 +12,10 @@ MOST_BINS = 200
 class Histogram(Density):
     """A grid over one or two columns. With more, nearly every cell would be empty, so each has its own."""
 
-    def __init__(self, bins: int | None = None, seed: int = 0):
+    def __init__(self, bins: int | None = None, seed: int = 0, margins: Margins | None = None):
         self.bins = bins
         self.seed = seed
+        self.margins = margins
 
     def _fit(self, X: np.ndarray, units: np.ndarray, rng: np.random.Generator) -> None:
         low, high = np.quantile(X, [0.01, 0.99], axis=0, method="nearest")
@@ -64,7 +66,7 @@ class Histogram(Density):
         }
         return tried[np.argmax(scores)]
 
-    def score_samples(self, X: np.ndarray) -> np.ndarray:
+    def _score(self, X: np.ndarray) -> np.ndarray:
         cells, seen, total = self._cells(X, self.widths_), ~np.isnan(X), np.zeros(len(X))
         for grid, shares in zip(self.grids_, self.shares_, strict=True):
             # Each axis has the bins, then zeros for values beyond them, then the sum for missing cells.
@@ -79,7 +81,7 @@ class Histogram(Density):
             total += self._backed(found, X, grid)
         return total
 
-    def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
+    def _draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
         cells = [
             np.unravel_index(rng.choice(shares.size, count, p=shares.ravel()), shares.shape)
             for shares in self.shares_

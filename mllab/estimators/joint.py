@@ -36,7 +36,10 @@ class JointDensity(DensityMixin, BaseEstimator):
         if not self.levels:
             return self
         rng = np.random.default_rng(model.seed)
-        few = (fill_gaps(rng.permutation(self.numbers(X))[:3000], rng) - model.centre_) / model.spread_
+        known = np.ma.masked_invalid(self.numbers(X))
+        self.centre_, spread = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
+        self.spread_ = np.where(spread > 0, spread, 1)
+        few = (fill_gaps(rng.permutation(self.numbers(X))[:3000], rng) - self.centre_) / self.spread_
         count = min(MOST_REGIONS, int(np.sqrt(len(few)) / 2) + 1, len(np.unique(few, axis=0)))
         self.regions_ = KMeans(count, n_init=1, random_state=model.seed).fit(few).cluster_centers_
         region, codes, sizes = self._region(self.numbers(X)), self._codes(X), [1, *self.levels]
@@ -58,7 +61,7 @@ class JointDensity(DensityMixin, BaseEstimator):
 
     def _region(self, numbers: np.ndarray) -> np.ndarray:
         seen = ~np.isnan(numbers)
-        scaled = np.nan_to_num((numbers - self.model_.centre_) / self.model_.spread_)
+        scaled = np.nan_to_num((numbers - self.centre_) / self.spread_)
         nearest = (seen @ self.regions_.T**2 - 2 * scaled @ self.regions_.T).argmin(axis=1)
         return np.where(seen.any(axis=1), nearest, -1)
 

@@ -5,6 +5,7 @@ from scipy.special import gammaln
 from sklearn.utils import gen_batches
 
 from mllab.estimators.density import NARROWEST, Density
+from mllab.estimators.margins import Margins
 from mllab.estimators.rounding import unrounded
 
 POWERS = {"tophat": 0.0, "epanechnikov": 1.0}  # of 1 - distance², within one bandwidth
@@ -13,20 +14,34 @@ FAR = 1e30
 
 
 class Kde(Density):
-    """`bandwidth` is in scaled units: standard deviations, ranges, or with no scaling the columns' own."""
+    """`scaling` gives the unit of `bandwidth`.
+
+    auto: that of the first column that varies (`reference_`), with the others in proportion to their spread.
+    standard, minmax, none: each column's standard deviation, its range, or its own unit.
+    """
 
     most_rows = 5000
 
     def __init__(
-        self, kernel: str = "gaussian", bandwidth: float | None = None, scaling: str = "none", seed: int = 0
+        self,
+        kernel: str = "gaussian",
+        bandwidth: float | None = None,
+        scaling: str = "none",
+        seed: int = 0,
+        margins: Margins | None = None,
     ):
         self.kernel = kernel
         self.bandwidth = bandwidth
         self.scaling = scaling
         self.seed = seed
+        self.margins = margins
 
     def _fit(self, X: np.ndarray, units: np.ndarray, rng: np.random.Generator) -> None:
         scales = {"standard": self.spread_, "minmax": np.maximum(np.ptp(X, axis=0), self.steps_)}
+        self.reference_ = int(np.argmax(np.ptp(X, axis=0) > 0))
+        scales["auto"] = self.spread_ / self.spread_[self.reference_]
+        if self.bandwidth and self.margins_ is not None:  # a given one refers to whole columns, heaps and all
+            scales |= {"standard": self.margins_.spread_, "minmax": self.margins_.ranges_}
         self.scale_ = scales.get(self.scaling, np.ones(X.shape[1]))
         compact = self.kernel in POWERS
         # A kernel's edge that just takes in one more rounded value would look better than it is.
@@ -45,6 +60,7 @@ class Kde(Density):
         checked = slice(CHECKED_ROWS)
         hidden = units[checked, None] == units
         ends = np.quantile(X, [0.01, 0.25, 0.75, 0.99], axis=0) / self.scale_
+        # From a few rows' spacing to the whole range, then finely about the best.
         low = max(least, 0.003 * reach * np.median(ends[2] - ends[1]))
         high = max(4 * low, 0.7 * reach * (ends[3] - ends[0]).max())
         coarse = np.geomspace(low, high, 10)
@@ -57,7 +73,7 @@ class Kde(Density):
         self.search_ = {"tried": tried[order].tolist(), "Log-likelihood": scores[order].tolist()}
         return float(tried[scores.argmax()])
 
-    def score_samples(self, X: np.ndarray) -> np.ndarray:
+    def _score(self, X: np.ndarray) -> np.ndarray:
         return self._log_densities(X, np.array([self.used_]))[0]
 
     def _log_densities(
@@ -117,7 +133,7 @@ class Kde(Density):
         whole = POWERS[self.kernel] + len(widths) / 2 + 1
         return box + half * np.log(np.pi) + gammaln(whole - half) - gammaln(whole)
 
-    def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
+    def _draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
         drawn = self._moved(self.rows_[rng.integers(len(self.rows_), size=count)], rng)
         self._add_strays(drawn, rng)
         return drawn

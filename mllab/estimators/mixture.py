@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.cluster import KMeans
 
 from mllab.estimators.density import NARROWEST, Density
+from mllab.estimators.margins import Margins
 
 MOST_COMPONENTS = 20
 SEARCHED_CELLS = 60_000
@@ -17,10 +18,17 @@ Parts = tuple[np.ndarray, np.ndarray, np.ndarray]  # weights, means, covariances
 class Mixture(Density):
     """With no number of `components`, BIC chooses it. It fits in units of the narrowest allowed component."""
 
-    def __init__(self, components: int | None = None, diagonal: bool = False, seed: int = 0):
+    def __init__(
+        self,
+        components: int | None = None,
+        diagonal: bool = False,
+        seed: int = 0,
+        margins: Margins | None = None,
+    ):
         self.components = components
         self.diagonal = diagonal
         self.seed = seed
+        self.margins = margins
 
     def _fit(self, X: np.ndarray, units: np.ndarray, rng: np.random.Generator) -> None:
         unit, columns = self.steps_ * NARROWEST, X.shape[1]
@@ -34,6 +42,7 @@ class Mixture(Density):
         else:
             parts = self._search(few, min(MOST_COMPONENTS, most, len(few) // self._enough(columns)) or 1)
         self.used_ = len(parts[0])
+        # The final fit runs to convergence if that takes no more than about a tenth of a second.
         work = self.used_ * columns * (len(Z) + columns**2 / 10)
         parts = self._improved(Z, parts, 1e-11, int(np.clip(1e7 / work, 3, 200)))[0]
         self.weights_, self.means_ = parts[0], self.centre_ + parts[1] * unit
@@ -93,7 +102,7 @@ class Mixture(Density):
                 covariances.append(axes * np.maximum(lengths, max(1, 1e-13 * lengths[-1])) @ axes.T)
         return sizes / sizes.sum(), means, np.array(covariances)
 
-    def score_samples(self, X: np.ndarray) -> np.ndarray:
+    def _score(self, X: np.ndarray) -> np.ndarray:
         found, seen = np.zeros(len(X)), ~np.isnan(X)
         patterns = pd.DataFrame(np.packbits(seen, axis=1))
         for rows in patterns.groupby(list(patterns.columns)).indices.values():
@@ -103,7 +112,7 @@ class Mixture(Density):
             found[rows] = np.logaddexp.reduce(joint)
         return found
 
-    def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
+    def _draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
         chosen = rng.choice(len(self.weights_), count, p=self.weights_)
         drawn = rng.normal(size=(count, self.means_.shape[1]))
         for part, shape in enumerate(self.covariances_):

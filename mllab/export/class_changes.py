@@ -22,6 +22,12 @@ RENAMED: dict[int, dict[str, str]] = {
     2: {},
 }
 
+
+def _own_scale(joint: dict[str, Any]) -> None:
+    """The regions were measured on the scale of the model of the numbers."""
+    joint["centre_"], joint["spread_"] = joint["model_"].centre_, joint["model_"].spread_
+
+
 # By a class's present dotted name, a function that brings an older instance's attributes up to date, in
 # place. It serves subclasses too. The objects inside the instance are upgraded before it, and a
 # constructor parameter that is still missing afterwards gets its default.
@@ -32,5 +38,6 @@ UPGRADED: dict[int, dict[str, Callable[[dict[str, Any]], None]]] = {
         "mllab.estimators.neighbours.NeighboursClassifier": lambda old: old.update(spare_=0.1),
         "mllab.estimators.ridge.AutoRidge": lambda old: old.update(classes_=None),
         "mllab.estimators.descent.GradientDescentRegressor": lambda old: old.update(classes_=None),
+        "mllab.estimators.joint.JointDensity": _own_scale,
     },
 }

@@ -1,11 +1,16 @@
 """Comparing clusterings."""
 
-from typing import Any
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import euclidean_distances
 from sklearn.pipeline import Pipeline
 
+from mllab.analysis.portraits import Portraits, cluster_name
+from mllab.core.catalogue import Param
 from mllab.core.errors import InputError
 from mllab.core.trial import Trial
 from mllab.core.wording import quoted
@@ -13,12 +18,13 @@ from mllab.results.base import Results
 from mllab.tables import read_like
 from mllab.tasks.clustering import TASK, fitting
 from mllab.tasks.clustering.agreement import crossed
-from mllab.tasks.clustering.describing import Portraits
+from mllab.tasks.clustering.choosing import silhouettes
 from mllab.tasks.clustering.problem import ClusteringProblem
-from mllab.tasks.clustering.task import has_clusters
+from mllab.tasks.clustering.task import K, Structure, has_clusters, structure
 from mllab.views.clustering import VIEWS
 
 MOST_CONFUSED = 60
+LONGEST_NAME = 60
 
 
 class ClusteringResults(Results[ClusteringProblem]):
@@ -31,12 +37,73 @@ class ClusteringResults(Results[ClusteringProblem]):
         """Whether any model found a real gap. If not, its clusters are mere segments of one cloud."""
         return has_clusters(self.outcomes)
 
+    def structure(self, model: str | None = None) -> Structure:
+        """Whether the clusters are "separated", "touching", or cuts through one "cloud"."""
+        return structure(self.values(model), self.has_clusters)
+
+    @property
+    def most_k(self) -> int:
+        return min(len(self.problem.distinct[0]), int(K.high))
+
+    def with_k(self, k: int, model: str | None = None) -> Self:
+        """These results with a model cut into `k` clusters. Only the leaderboard and the answer stay."""
+        id = self.entry(model).id
+        if self.can("own_k", id):
+            raise InputError(f"{self.name(id)} finds its own number of clusters. Choose another model.")
+        other = self.viewed(self.state)
+        other.state.shared[f"k.{id}"] = Param("k", K.label, None, 2, self.most_k).check(k, self.name(id))
+        return other
+
+    def chosen_k(self, id: str) -> int | None:
+        """The k that a person has set in place of the model's own. One from a link may be anything."""
+        k = self.state.shared.get(f"k.{id}")
+        fits = isinstance(k, int) and not self.can("own_k", id) and 2 <= k <= self.most_k
+        return k if fits and k != self.outcomes[id][0].values["setting"] else None
+
+    def with_names(self, names: Mapping[int, str], model: str | None = None) -> Self:
+        """These results with names for a model's clusters, by number, in descriptions, charts and tables."""
+        other, last = self.viewed(self.state), int(self.values(model)["labels"].max())
+        for number, name in names.items():
+            checked = Param("cluster", "Cluster", None, 0, last).check(number, self.name(model))
+            other.state.shared[self.name_key(checked, model)] = str(name)
+        return other
+
+    def name_key(self, number: int, model: str | None) -> str:
+        return f"name.{self.entry(model).id}.{self.values(model)['setting']}.{number}"
+
+    def given_name(self, number: int, model: str | None) -> str | None:
+        name = self.state.shared.get(self.name_key(number, model))
+        return " ".join(name.split())[:LONGEST_NAME] or None if isinstance(name, str) else None
+
+    def cluster_name(self, number: int, model: str | None = None) -> str:
+        """The name that it was given, or else "Cluster 0" and so on. No two clusters share one."""
+        if (name := self.given_name(number, model)) is None:
+            return cluster_name(number)
+        taken = any(self.given_name(other, model) == name for other in range(number))
+        return f"{name} ({number})" if taken else name
+
+    def cluster_names(self, model: str | None = None) -> pd.Series:
+        """The name of each row's cluster."""
+        clusters = self.clusters(model)
+        names = {number: self.cluster_name(number, model) for number in clusters.unique()}
+        return clusters.map(names).rename("cluster name")
+
+    def silhouettes(self, model: str | None = None) -> pd.Series:
+        """Of each row, or of a seeded sample of 2,000. Below 0, a row is nearer to another cluster."""
+        rows = self.problem.sample[self.problem.judged]
+        X = self.problem.X[rows]
+        widths = silhouettes(euclidean_distances(X - X.mean(axis=0)), self.values(model)["labels"][rows])
+        return pd.Series(widths, self.table.frame.index[rows], name="silhouette")
+
     def clusters(self, model: str | None = None) -> pd.Series:
         """One for each row of the table, numbered from 0 by size. Noise is -1."""
         return pd.Series(self.values(model)["labels"].astype(int), self.table.frame.index, name="cluster")
 
     def row_table(self, model: str | None = None) -> pd.DataFrame:
-        return self.with_columns(self.clusters(model).to_frame(), self.problem.rows)
+        added = self.clusters(model).to_frame()
+        if any(self.given_name(number, model) for number in added["cluster"].unique()):
+            added["cluster name"] = self.cluster_names(model).to_numpy()
+        return self.with_columns(added, self.problem.rows)
 
     def estimator(self, model: str | None = None) -> Pipeline:
         """Its `predict` takes the typed frame. With no centres to go by, a row joins its nearest."""
@@ -52,7 +119,7 @@ class ClusteringResults(Results[ClusteringProblem]):
 
     @property
     def mixtures(self) -> list[str]:
-        return [id for id in self.finished if "bic" in self.values(id)["curves"]]
+        return [id for id in self.finished if self.can("mixture", id)]
 
     def probabilities(self, model: str | None = None) -> pd.DataFrame:
         """For a mixture (by default the best one), each row's chance of belonging to each cluster."""
@@ -83,11 +150,17 @@ class ClusteringResults(Results[ClusteringProblem]):
         return [
             id
             for id in self.finished
-            if not self.can("own_k", id) and len(self.values(id)["curves"]["tried"]) > 1
+            if not self.can("own_k", id) and len(self.outcomes[id][0].values["curves"]["tried"]) > 1
         ]
 
     def portraits(self, model: str | None) -> Portraits:
-        return Portraits(self.table, self.study.features, self.values(model)["labels"])
+        return Portraits(
+            self.table,
+            self.study.features,
+            self.problem.rows,
+            self.values(model)["labels"],
+            partial(self.cluster_name, model=model),
+        )
 
     def mixture(self, model: str | None) -> str:
         if (id := model or self.preferred(self.mixtures)) not in self.mixtures:
@@ -99,4 +172,7 @@ class ClusteringResults(Results[ClusteringProblem]):
         return self.compute([trial])[0]
 
     def values(self, model: str | None) -> dict[str, Any]:
-        return self.outcomes[self.entry(model).id][0].values
+        entry = self.entry(model)
+        if k := self.chosen_k(entry.id):
+            return self.compute([Trial(fitting.cluster, entry, {"k": k})])[0]
+        return self.outcomes[entry.id][0].values

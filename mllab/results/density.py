@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 from sklearn.pipeline import Pipeline
 
+from mllab.analysis.distribution import wildness
 from mllab.core.catalogue import Param
 from mllab.core.errors import InputError
 from mllab.core.study import Entry
@@ -73,11 +75,13 @@ class DensityResults(Results[DensityProblem]):
             # A bandwidth for the table's columns means nothing for its components.
             fresh = (
                 replace(entry, params={**entry.params, "bandwidth": None})
-                if "bandwidth" in entry.params
+                if self.can("kernel", entry.id)
                 else entry
             )
             found = self.computed(fitting.through_pca, fresh, components=kept)
             numbers = found["model"].sample(count, rng) @ found["axes"] + found["mean"]
+            if joint.model_.margins_ is not None:
+                numbers = joint.model_.margins_.tidied(numbers, heaps=True)
         return self._as_rows(joint.with_categories(numbers, rng))
 
     @property
@@ -87,6 +91,10 @@ class DensityResults(Results[DensityProblem]):
     def _as_rows(self, drawn: np.ndarray) -> pd.DataFrame:
         encoder = self.problem.encoder
         frame = pd.DataFrame(drawn, columns=[*self.problem.columns, *encoder.levels])
+        for name in encoder.numbers:
+            whole = self.table.frame[name].dtype.kind in "iu" and not (frame[name] % 1).any()
+            if whole and not (frame[name].abs() > 2**62).any():
+                frame[name] = frame[name].astype("int64")
         for name in encoder.dates:
             frame[name] = pd.to_datetime((frame[name] * 86_400).clip(-6e10, 2.5e11).astype("int64"), unit="s")
         for name, levels in encoder.levels.items():
@@ -99,31 +107,32 @@ class DensityResults(Results[DensityProblem]):
 
     def row_table(self, model: str | None = None) -> pd.DataFrame:
         """The tested rows, each with its log density under the model that had not seen it."""
-        return self._scored_rows(model, lambda found: np.arange(len(found)), first=False)
+        return self._scored_rows(model, np.arange(len(self.problem.folds.tested)), first=False)
 
     def outliers(self, model: str | None = None, count: int = 50) -> pd.DataFrame:
-        """The least likely rows, by held-out log density."""
-        return self._scored_rows(
-            model, lambda found: self._levelled(found).argsort(kind="stable")[:count], True
-        )
+        """The rows with a wild value, furthest out first; then the least likely, by held-out log density."""
+        return self._scored_rows(model, self.outlying(model)[:count], first=True)
 
-    def _scored_rows(
-        self, model: str | None, pick: Callable[[np.ndarray], np.ndarray], first: bool
-    ) -> pd.DataFrame:
+    def outlying(self, model: str | None) -> np.ndarray:
+        """The order of `outliers`, among the tested rows. Two like mistakes would make each other likely."""
+        numbers = self.problem.X[self.problem.folds.tested][:, self.problem.numeric]
+        wild, id = wildness(numbers).max(axis=1), self.entry(model).id
+        # A missing cell or one on a heap counts as a typical one, or the units would decide who is unlikely.
+        spreads = np.nanstd(self.problem.X[:, self.problem.numeric], axis=0).clip(1e-300)
+        typical, found = -stats.norm(0, spreads).entropy(), held_out(self.problem, self.outcomes[id])
+        found += np.isnan(numbers) @ typical
+        overview = self.overview(id)
+        for n, heaps in enumerate(overview.get("heaps", [])):
+            for value, _ in heaps:
+                cell = overview["cells"][n]
+                found[np.abs(numbers[:, n] - value) < cell / 2] += typical[n] + np.log(cell)
+        return np.lexsort([found, -np.where(wild > 1, wild, 0)])
+
+    def _scored_rows(self, model: str | None, picked: np.ndarray, first: bool) -> pd.DataFrame:
         found = held_out(self.problem, self.outcomes[self.entry(model).id])
-        picked = pick(found)
         rows = self.problem.rows[self.problem.folds.tested][picked]
         added = {"row": rows + 1} if first else {}
         return self.with_columns(pd.DataFrame(added | {"log_density": found[picked]}), rows, first)
-
-    def _levelled(self, found: np.ndarray) -> np.ndarray:
-        """A missing cell counts as a typical one, or the units would decide whether gaps look unlikely."""
-        numbers = self.problem.X[self.problem.folds.tested][:, self.problem.numeric]
-        typical = -np.log(
-            np.sqrt(2 * np.pi * np.exp(1))
-            * np.nanstd(self.problem.X[:, self.problem.numeric], axis=0).clip(1e-300)
-        )
-        return found + np.isnan(numbers) @ typical
 
     def overview(self, id: str) -> dict[str, Any]:
         return self.outcomes[id][self.problem.folds.count].values

@@ -1,6 +1,6 @@
 """Comparing maps of a table's rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -11,18 +11,22 @@ from sklearn.pipeline import Pipeline
 
 from mllab.analysis import pca
 from mllab.analysis.contrast import contrast
-from mllab.core.catalogue import Param
+from mllab.analysis.exploring import matching_rows, nearest_to
+from mllab.core.catalogue import Param, resolve
 from mllab.core.errors import InputError
+from mllab.core.study import Entry
 from mllab.core.table import Table
 from mllab.core.trial import Outcome, Trial, fingerprint
+from mllab.core.wording import counted, quoted
 from mllab.export.predictor import Predictor
 from mllab.results.base import Results
-from mllab.tasks.matrix import MatrixProblem
+from mllab.tasks.matrix import FEWEST_ROWS, MatrixProblem, sample_rows
 from mllab.tasks.reduction import TASK
-from mllab.tasks.reduction.methods import SWEPT
-from mllab.tasks.reduction.trials import fit_pipeline, mapped_rows, scored_rows
+from mllab.tasks.reduction.methods import SWEPT, largest_setting
+from mllab.tasks.reduction.trials import embed, fit_pipeline, placing_pipeline, scored_rows
 from mllab.views.reduction import VIEWS
 
+NEIGHBOURS = Param("count", "Neighbours", 10, 1, 1_000_000)
 NOISE = Param("noise", "Noise", 0.0, 0.0, 1e15)
 
 
@@ -53,14 +57,22 @@ class ReductionResults(Results[MatrixProblem]):
         planned = [trial.entry.id for trial in self.task.plan(self.problem, self.study)]
         return [id for id in planned if id in self.finished]
 
+    def mapped_rows(self, model: str | None = None) -> np.ndarray:
+        """The positions of the rows on a model's map."""
+        return sample_rows(len(self.problem.rows), len(self.values(model)["points"]), self.study.seed)
+
+    @property
+    def scored_rows(self) -> np.ndarray:
+        return scored_rows(self.problem)
+
     def embedding(self, model: str | None = None) -> pd.DataFrame:
         """Coordinates x and y for each row that the model mapped, indexed like the table."""
-        rows = mapped_rows(self.problem, self.entry(model))
+        rows = self.mapped_rows(model)
         return pd.DataFrame(self.values(model)["points"], self.table.frame.index[rows], ["x", "y"], copy=True)
 
     def faithfulness(self, model: str | None = None) -> pd.Series:
         """Each scored row's own trustworthiness: 1 if its neighbours on the map are its true ones."""
-        index = self.table.frame.index[scored_rows(self.problem)]
+        index = self.table.frame.index[self.scored_rows]
         return pd.Series(self.values(model)["faithfulness"], index, name="Faithfulness", copy=True)
 
     def row_table(self, model: str | None = None) -> pd.DataFrame:
@@ -69,7 +81,7 @@ class ReductionResults(Results[MatrixProblem]):
     def coordinates(self, models: Sequence[str] | None = None) -> pd.DataFrame:
         """The whole table with the coordinates on each map. Rows outside a map's sample have none."""
         maps = [
-            self.embedding(id).set_axis(mapped_rows(self.problem, self.entry(id))).add_prefix(f"{id}_")
+            self.embedding(id).set_axis(self.mapped_rows(id)).add_prefix(f"{id}_")
             for id in self.among_mapped(models)
         ]
         return self.with_columns(pd.concat(maps, axis=1).reindex(self.problem.rows), self.problem.rows)
@@ -80,6 +92,8 @@ class ReductionResults(Results[MatrixProblem]):
         if not self.can("new_rows", entry.id):
             able = ", ".join(id for id, method in self.task.models.items() if "new_rows" in method.can)
             raise InputError(f"{self.labels[entry.id]} cannot place new rows. Choose from: {able}.")
+        if self.can("among_neighbours", entry.id):
+            return placing_pipeline(self.problem, self.mapped_rows(entry.id), self.values(entry.id)["points"])
         return self.compute([Trial(fit_pipeline, entry)])[0]["pipeline"]
 
     def predictor(self, model: str | None = None) -> Predictor:
@@ -88,10 +102,53 @@ class ReductionResults(Results[MatrixProblem]):
 
     def sweep(self, model: str = "tsne", values: Sequence[float] | None = None) -> Self:
         """The maps of one method at several perplexities, or at several numbers of neighbours."""
+        entries = self.swept_entries(model, values, self.problem.rows)
+        return self._further(self.table, [(entry.model, entry.params) for entry in entries])
+
+    def swept_entries(self, model: str, values: Sequence[float] | None, rows: np.ndarray) -> list[Entry]:
+        """A method at each of these values that gives the `rows` a map of its own; by default at three."""
         if model not in SWEPT:
             raise InputError(f"{model!r} has no parameter to vary. Choose from: {', '.join(SWEPT)}.")
-        own, param = next((e.params for e in self.study.entries if e.model == model), {}), SWEPT[model]
-        return self._further(self.table, [(model, {**own, param.name: v}) for v in values or param.search])
+        method, param = self.task.models[model], SWEPT[model]
+        own = next((entry.params for entry in self.study.entries if entry.model == model), {})
+        # So many rows hold more different ones than any setting can use.
+        few = rows[sample_rows(len(rows), 20 * int(param.high), self.study.seed)]
+        most = largest_setting(param, len(np.unique(self.problem.X[few], axis=0)))
+        if not values:
+            fitting = param.search[-1] <= most
+            values = param.search if fitting else np.geomspace(min(2, most), most, 3).round().tolist()
+        distinct = dict.fromkeys(min(param.check(value, method.label), most) for value in values)
+        return [
+            Entry(model, model, resolve(method.params, {**own, param.name: value}, method.label))
+            for value in distinct
+        ]
+
+    def map_of(self, rows: np.ndarray, entry: Entry) -> dict[str, Any]:
+        """The values of a map of the rows at these sorted positions, on their own."""
+        if len(rows) < FEWEST_ROWS:
+            raise InputError(f"A map needs at least {FEWEST_ROWS} rows. Select more.")
+        arguments = {"rows": rows.tolist()} if len(rows) < len(self.problem.rows) else {}
+        return self.compute([Trial(embed, entry, arguments)])[0]
+
+    def embedding_of(self, rows: Sequence[int] | np.ndarray, model: str | None = None) -> pd.DataFrame:
+        """Like `embedding`, for a fresh map of only the rows at these positions."""
+        among = self._positions(rows)
+        points = self.map_of(among, self.entry(model))["points"]
+        mapped = among[sample_rows(len(among), len(points), self.study.seed)]
+        return pd.DataFrame(points, self.table.frame.index[mapped], ["x", "y"], copy=True)
+
+    def neighbours(self, row: int | str, count: int = 10) -> pd.DataFrame:
+        """The rows nearest to one in the table's prepared columns. `row` is a position or a name."""
+        found = matching_rows(self.table, row) if isinstance(row, str) else self._positions([row])
+        if len(found) != 1:
+            raise InputError(f"{counted(len(found), 'row matches', 'rows match')} {quoted(row)}. Name one.")
+        rows, distances = nearest_to(self.problem.X, found[0], NEIGHBOURS.check(count, "Neighbours"))
+        return self.with_columns(pd.DataFrame({"distance": distances}), rows, first=True)
+
+    def _positions(self, rows: Sequence[int] | np.ndarray) -> np.ndarray:
+        if not np.isin(rows, self.problem.rows).all():
+            raise InputError(f"Rows are given by their positions, from 0 to {len(self.problem.rows) - 1:,}.")
+        return np.unique(rows).astype(int)
 
     def with_noise(self, noise: float) -> Self:
         """PCA fitted afresh, after adding seeded noise of this standard deviation to the number features."""
@@ -107,10 +164,9 @@ class ReductionResults(Results[MatrixProblem]):
         chosen = np.isin(among, rows)
         if chosen.all() or not chosen.any():
             raise InputError("Select some rows, but not all, to see what sets them apart.")
-        names = [name for name, kind in self.table.kinds.items() if kind not in ("id", "text")]
-        return contrast(self.table.frame[names].iloc[among], chosen, self.study.target)
+        return contrast(self.table, among, chosen, self.study.target)
 
-    def among_mapped(self, models: Sequence[str] | None) -> list[str]:
+    def among_mapped(self, models: Iterable[str] | None) -> list[str]:
         return [self.entry(id).id for id in models or self.mapped] or [self.entry().id]
 
     def _further(self, table: Table, models: Sequence[Any]) -> Self:

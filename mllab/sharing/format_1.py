@@ -55,7 +55,6 @@ CONTROL_KEYS = {
     "classification": {r"sweep\.(?!model$).*": "learning.over"},
     "reduction": {
         "sweep": "sweep.method",
-        r"maps\.[0-9a-f]{6}": "maps.models",
         r"pictures\.Height": "pictures.height",
         r"pictures\.Width": "pictures.width",
     },

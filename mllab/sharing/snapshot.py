@@ -101,7 +101,7 @@ def _plain(block: Block) -> dict[str, Any]:
         case Caveat():
             return about | {"button": None}
         case Plot():
-            return about | {"selection": None}
+            return about | {"selection": None, "click": None}
         case Leaderboard():
             return about | {"standings": [vars(one) for one in block.standings]}
         case Grid():

@@ -2,23 +2,35 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
 
+from mllab.core.catalogue import Param
 from mllab.core.errors import InputError
-from mllab.core.notes import Note
+from mllab.core.notes import Note, Remedy
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Problem
-from mllab.core.wording import counted, listed
-from mllab.estimators.encoding import ColumnEncoder
+from mllab.core.wording import counted, listed, quoted
+from mllab.estimators.donors import DonorImputer
+from mllab.estimators.encoding import DATE_PARTS, ColumnEncoder
+from mllab.estimators.scaling import ColumnScaler
 from mllab.tasks.preparation import encoder_for, preparer
 
+PLAIN_SCALINGS = ("standard", "minmax", "none")  # these treat every column alike, whatever it holds
+SCALING = Param("scaling", "Scaling", "auto", choices=("auto", *PLAIN_SCALINGS, "log", "robust"))
+LEVEL_WEIGHT = 0.5  # two levels then lie 0.7 standard deviations apart: too little to be a gap by itself
+FEWEST_IN_ONE_UNIT = 8  # fewer columns may look alike by chance
+LIKE_SPREADS = 3  # numbered columns whose spreads differ more than this may be in different units
+NAMES_CHECKED, LONGEST_NAME, MOST_NAMED = 1000, 60, 10
 FEWEST_ROWS = 3
 LARGEST_VALUE = 1e100  # sums of squares of larger ones overflow
 NUMBERED = re.compile(r"(\D*)(\d+)(?:\D(\d+))?")
@@ -31,32 +43,172 @@ class MatrixProblem(Problem):
     encoder: ColumnEncoder
     preparer: ColumnTransformer
     labels: pd.Series | None  # the study's target for these rows; it may have gaps
+    wild: dict[int, str]  # positions of the rows that hold a wild value, and its column
+
+    @property
+    def scaler(self) -> Any:
+        """The fitted last step for numbers and dates, if they are scaled."""
+        steps = self.preparer.named_transformers_.get("numbers")
+        return steps[-1] if isinstance(steps, Pipeline) else None
+
+    def in_own_units(self, prepared: np.ndarray) -> np.ndarray:
+        """The number columns of prepared rows, unscaled."""
+        if self.scaler is not None:
+            prepared = self.scaler.inverse_transform(prepared[:, : self.scaler.n_features_in_])
+        return prepared[:, : len(self.encoder.numbers)]
 
 
-def pose_matrix(table: Table, study: Study, key: str, stand_in: str = "The column's mean") -> MatrixProblem:
-    """Every row is used: a missing number becomes its column's mean, and a missing category a level."""
+def pose_matrix(table: Table, study: Study, key: str, donors: bool = False) -> MatrixProblem:
+    """Every row is used. A missing category is a level, and with `donors` a similar row fills each gap."""
     frame = table.frame[list(study.features)]
     if len(frame) < FEWEST_ROWS:
         raise InputError(f"The table has {counted(len(frame), 'row')}. Give at least {FEWEST_ROWS}.")
     encoder = encoder_for(table, study.features)
     if huge := [name for name in encoder.numbers if frame[name].abs().astype(float).max() > LARGEST_VALUE]:
         raise InputError(f"The values of {listed(huge)} are too large to compare. Rescale or leave them out.")
-    steps = preparer(encoder, "scaled", study.scaling, study.seed)
-    X = np.ascontiguousarray(steps.fit_transform(encoder.transform(frame)), dtype=float)
+    encoded, gaps = encoder.transform(frame), frame[encoder.numbers + encoder.dates].isna().sum()
+    steps, stand_in = _preparer(encoder, encoded, study, donors and gaps.any())
+    X = np.ascontiguousarray(steps.fit_transform(encoded), dtype=float)
     if not np.ptp(X, axis=0).any():
         raise InputError("All rows are the same in the chosen columns. Choose a column whose values differ.")
+    labels = None if study.target is None else table.frame[study.target]
     notes: list[Note] = []
-    gaps = frame[encoder.numbers + encoder.dates].isna().sum()
+    problem = MatrixProblem(key, study, np.arange(len(frame)), notes, X, encoder, steps, labels, {})
+    if isinstance(scaler := problem.scaler, ColumnScaler):
+        notes += _scaling_notes(scaler, encoder.sources())
+        cells = np.nonzero(scaler.wild(encoded[:, : scaler.n_features_in_].astype(float)))
+        sources = encoder.sources()
+        problem.wild.update((int(row), sources[column]) for row, column in zip(*cells, strict=True))
     if gaps.any():
-        cells, names = counted(int(gaps.sum()), "missing cell"), listed(list(gaps.index[gaps > 0]))
-        notes.append(Note(f"{stand_in} stands in for {cells} of {names}."))
+        missing, names = counted(int(gaps.sum()), "missing cell"), listed(list(gaps.index[gaps > 0]))
+        notes.append(Note(f"{stand_in} stands in for {missing} of {names}."))
     if empty := int(frame.isna().all(axis=1).sum()):
         text = f"No chosen column has a value in {counted(empty, 'row')}, placed as an average row."
         notes.append(Note(text, "caveat"))
     if encoder.levels:
-        notes.append(Note(f"Each level of {listed(list(encoder.levels))} became a column of 0 and 1."))
-    labels = None if study.target is None else table.frame[study.target]
-    return MatrixProblem(key, study, np.arange(len(frame)), notes, X, encoder, steps, labels)
+        text = f"Each level of {listed(list(encoder.levels))} became a column of 0 and 1."
+        if weight := _weigh_levels(problem):
+            text += f" They are multiplied by {weight:.2g}, so that they do not drown the measurements."
+        notes.append(Note(text))
+    return problem
+
+
+def _preparer(
+    encoder: ColumnEncoder, encoded: np.ndarray, study: Study, donors: bool
+) -> tuple[ColumnTransformer, str]:
+    """Unfitted, with the words for what fills its gaps."""
+    plain = study.scaling in PLAIN_SCALINGS
+    steps = preparer(encoder, "scaled", study.scaling if plain else "standard", study.seed)
+    first, parts = len(encoder.numbers), np.arange(len(encoder.dates) * len(DATE_PARTS))
+    imputer, stand_in = None, "The column's mean"
+    if not plain and first + len(parts):
+        scaler = ColumnScaler(
+            study.scaling,
+            _in_one_unit(encoder.numbers, encoded[:, :first].astype(float))
+            if study.scaling == "auto"
+            else (),
+            tuple((first + parts[parts % len(DATE_PARTS) > 0]).tolist()),  # month, day, weekday and hour
+            LEVEL_WEIGHT * math.sqrt(2),  # as far apart as two levels, which differ in two columns
+        )
+        steps.set_params(numbers__standardscaler=scaler)
+        imputer, stand_in = SimpleImputer(strategy="median", keep_empty_features=True), "The column's median"
+    if donors:
+        imputer, stand_in = DonorImputer(), "The most similar row's value"
+    if imputer is not None:
+        steps.set_params(**{"numbers" if study.scaling == "none" else "numbers__simpleimputer": imputer})
+    return steps, stand_in
+
+
+def _in_one_unit(names: list[str], numbers: np.ndarray) -> tuple[int, ...]:
+    """Positions of the pixels, or of many columns that share their bounds, or a name and a size."""
+    if pixels := set(pixel_columns(names)):
+        return tuple(position for position, name in enumerate(names) if name in pixels)
+    if len(names) < FEWEST_IN_ONE_UNIT:
+        return ()
+    frame = pd.DataFrame(numbers)
+    low, high, spread = frame.min(), frame.max(), frame.std()
+    bounds = Counter(zip(low[frame.nunique() > 2], high[frame.nunique() > 2], strict=True)).most_common(1)
+    for (least, most), count in bounds:
+        if count >= max(len(names) / 2, FEWEST_IN_ONE_UNIT):
+            return tuple(np.flatnonzero((low >= least) & (high <= most)).tolist())
+    stems = pd.Series([re.sub(r"\d+", "#", name) for name in names])
+    family = spread[stems == stems.mode()[0]]
+    if len(family) >= FEWEST_IN_ONE_UNIT and family.max() < LIKE_SPREADS * family.quantile(0.25):
+        return tuple(family.index.tolist())
+    return ()
+
+
+def _weigh_levels(problem: MatrixProblem) -> float | None:
+    """Weighs the levels against the measurements, in the rows and in their preparer."""
+    scaler, levels = problem.scaler, problem.preparer.output_indices_["levels"]
+    if not isinstance(scaler, ColumnScaler) or not problem.X[:, levels].var(axis=0).any():
+        return None
+    measured = problem.X[:, : scaler.n_features_in_].var(axis=0)
+    unit = 1 if scaler.minor_.all() else measured[~scaler.minor_].mean()
+    weight = LEVEL_WEIGHT * math.sqrt(unit)
+    if not scaler.minor_.all():  # however many the categories, they hold at most a third of the variance
+        weight = min(weight, math.sqrt(measured.sum() / 2 / problem.X[:, levels].var(axis=0).sum()))
+    problem.preparer.transformer_weights = {"levels": weight}
+    problem.X[:, levels] *= weight
+    return weight
+
+
+def _scaling_notes(scaler: ColumnScaler, names: list[str]) -> list[Note]:
+    logged, shared = [names[n] for n in np.flatnonzero(scaler.logged_)], [names[n] for n in scaler.one_unit]
+    sentences = ["Scaling: each measured column is standardised, since their units may differ."]
+    if scaler.method == "robust":
+        sentences = ["Scaling: each measured column is centred on its median and scaled by its quartiles."]
+    elif len(shared) == scaler.n_features_in_:
+        sentences = [f"Scaling: none, since the {len(shared):,} number columns seem to be in one unit."]
+    elif shared:
+        sentences.append(f"{listed(shared, 3)} seem to be in one unit, so they share one scale.")
+    if logged:
+        reason = "they are very skewed" if scaler.method == "auto" else "they have no negative value"
+        sentences.append(f"These are on a log scale, as {reason}: {listed(logged)}.")
+    remedy = Remedy("Standardise every column", {"scaling": "standard"}) if logged or shared else None
+    return [Note(" ".join(sentences), remedy=remedy)]
+
+
+def naming_column(table: Table) -> str | None:
+    """The column that best tells rows apart by name: words before numbers."""
+    few = table.frame.head(NAMES_CHECKED)
+
+    def names_rows(name: str) -> bool:
+        kind, values = table.kinds[name], few[name]
+        if kind == "id":
+            return True
+        wordy = kind in ("text", "category") and not pd.api.types.is_numeric_dtype(values)
+        return (
+            wordy
+            and values.nunique() > len(few) / 2
+            and values.astype(str).str.len().median() <= LONGEST_NAME
+        )
+
+    found = [name for name in table.kinds if names_rows(name)]
+    return min(found, key=lambda name: pd.api.types.is_numeric_dtype(few[name]), default=None)
+
+
+def row_names(table: Table, rows: Sequence[int] | np.ndarray) -> list[str] | None:
+    """The names or ids of the rows at these positions, from a column or the index, if the table has any."""
+    name, index = naming_column(table), table.frame.index
+    if not pd.api.types.is_numeric_dtype(index) and (name is None or table.frame[name].dtype.kind in "iuf"):
+        return [str(label) for label in index[np.asarray(rows, int)]]
+    if name is None:
+        return None
+    return ["" if pd.isna(own) else str(own) for own in table.frame[name].iloc[np.asarray(rows, int)]]
+
+
+def wild_values(table: Table, wild: dict[int, str]) -> str:
+    """The first few, each with its row's name and number."""
+    rows, parts = list(wild)[:MOST_NAMED], []
+    for row, name in zip(rows, row_names(table, rows) or [""] * len(rows), strict=True):
+        value, number = table.frame[wild[row]].iloc[row], f"row {row + 1}"
+        written = f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else f"{value:,.10g}"
+        who = f"{quoted(name)} ({number})" if name else number
+        parts.append(f"{who}, whose {quoted(wild[row])} is {written}")
+    if len(wild) > len(rows):
+        parts.append(f"and {len(wild) - len(rows):,} more")
+    return "; ".join(parts)
 
 
 def sample_rows(count: int, most: int, seed: int) -> np.ndarray:

@@ -41,6 +41,7 @@ class Task(ABC, Generic[P]):
     models: ClassVar[dict[str, Model]]  # simplest first
     metrics: ClassVar[dict[str, Metric]]  # the first is the default ranking
     settings: ClassVar[tuple[Param, ...]] = ()
+    scaling: ClassVar[Param] = SCALING
     supervised: ClassVar[bool] = False  # it needs a target, and takes users' own estimators
     takes_folds: ClassVar[bool] = False  # it can split by group or by time
 
@@ -117,7 +118,7 @@ class Task(ABC, Generic[P]):
         models: Sequence[Any] | None = None,
         group: Any = None,
         time: Any = None,
-        scaling: str = "standard",
+        scaling: str | None = None,
         seed: int = 0,
         rank_by: str | None = None,
         positive: Any = None,
@@ -152,7 +153,7 @@ class Task(ABC, Generic[P]):
             group=group,
             time=time,
             settings=resolve(self.settings, settings, self.title),
-            scaling=SCALING.check(scaling, self.title),
+            scaling=self.scaling.check(scaling, self.title),
             seed=SEED.check(seed, self.title),
             rank_by=rank_by or next(iter(self.metrics)),
             positive=None if positive is None else str(positive),

@@ -102,16 +102,18 @@ class Canvas:
             return
         # A changed chart loses its drawn selection, and a cleared selection needs a new chart.
         drawn, count = st.session_state.get(f"selected.{key}", (False, 0))
-        if drawn and not self.selections.get(name):
+        names = [name, *filter(None, [block.click])]
+        if drawn and not any(map(self.selections.get, names)):
             st.session_state[f"selected.{key}"] = False, (count := count + 1)
         chart = f"{key}.{count}.{fingerprint({**spec, 'datasets': None})}"
 
         def on_select() -> None:
-            found = st.session_state[chart]["selection"].get(name) or {}
-            st.session_state[f"selected.{key}"] = bool(found), count
-            select(name, dict(found[0] if isinstance(found, list) else found))
+            found = {one: st.session_state[chart]["selection"].get(one) or {} for one in names}
+            st.session_state[f"selected.{key}"] = any(found.values()), count
+            for one, value in found.items():
+                select(one, dict(value[0] if isinstance(value, list) else value))
 
-        st.vega_lite_chart(spec, width=width, key=chart, on_select=on_select, selection_mode=name)
+        st.vega_lite_chart(spec, width=width, key=chart, on_select=on_select, selection_mode=names)
 
 
 def _text(block: Text, key: str) -> None:

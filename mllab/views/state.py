@@ -28,9 +28,16 @@ class ViewState:
     thresholds: dict[str, Threshold] = field(default_factory=dict)  # by model
     values: dict[str, Any] = field(default_factory=dict)  # of controls, by "view.control"
     private: dict[str, Any] = field(default_factory=dict)  # the same, for what must stay out of links
+    shared: dict[str, Any] = field(default_factory=dict)  # what all views follow, such as clusters' names
 
     def copy(self) -> Self:
-        return replace(self, thresholds={**self.thresholds}, values={**self.values}, private={**self.private})
+        return replace(
+            self,
+            thresholds={**self.thresholds},
+            values={**self.values},
+            shared={**self.shared},
+            private={**self.private},
+        )
 
     def public(self) -> dict[str, Any]:
         """As JSON data, for a link or a share."""
@@ -42,7 +49,10 @@ class ViewState:
         match data:
             case {"view": str(view), "model": str() | None as model, "thresholds": dict(), "values": dict()}:
                 thresholds = {id: _threshold(given) for id, given in data["thresholds"].items()}
-                return cls(view, model, thresholds, data["values"])
+                shared = data.get("shared")
+                return cls(
+                    view, model, thresholds, data["values"], shared=shared if isinstance(shared, dict) else {}
+                )
         raise ValueError("not the state of a view")
 
 

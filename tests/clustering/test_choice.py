@@ -10,7 +10,7 @@ import mllab
 from tests.browser import ROOT
 from tests.cluster_tables import CLUSTERED, SMOOTH, blobs
 
-UNLIKE = ["kmeans", "gmm", "spectral"]  # one of each family, to keep the tests short
+UNLIKE = ["gmm", "spectral"]  # two families, to keep the tests short; a mixture starts from k-means
 
 
 @pytest.mark.parametrize("kind", [kind for kind in CLUSTERED if "noisy" not in kind])
@@ -25,7 +25,8 @@ def test_the_best_model_finds_the_clusters(kind):
 @pytest.mark.parametrize("kind", SMOOTH)
 def test_one_cloud_has_no_clusters(kind):
     results = mllab.compare_clusterings(pd.DataFrame(SMOOTH[kind](200, 1)[0]), models=UNLIKE)
-    assert results.answer.startswith("No clusters found")
+    assert "cuts through one cloud" in results.answer
+    assert 2 <= results.clusters().nunique() <= 10
     assert not results.has_clusters
 
 
@@ -64,6 +65,6 @@ def test_spectral_finds_the_moons_and_kmeans_does_not():
 @pytest.mark.parametrize(("embedding", "low", "high"), [("none", 0.785, 0.80), ("tsne", 0.92, 0.955)])
 def test_kmeans_on_digits_is_as_published(embedding, low, high):
     results = mllab.compare_clusterings(
-        ROOT / "data/digits.csv", labels="digit", k=10, models=["kmeans"], scaling="none", embedding=embedding
+        ROOT / "data/digits.csv", labels="digit", k=10, models=["kmeans"], embedding=embedding
     )
     assert low < results.leaderboard.at["kmeans", "purity"] < high

@@ -45,7 +45,7 @@ def test_scores_are_scikit_learns_and_noise_is_no_cluster(results):
 
 def test_clusters_are_described_in_the_tables_units(results):
     assert results.profile("kmeans").loc[1, ["age", "pay"]].to_numpy() == pytest.approx([30, 800], rel=0.02)
-    assert "high “pay” (typically 797," in results.descriptions("kmeans")[1]
+    assert "high “pay” (typically 797" in results.descriptions("kmeans")[1]
     assert results.row_table()["cluster"].equals(results.clusters())
     assert all(
         results.chart(name).to_dict()["datasets"] for name in ("scores", "profile", "maps", "membership")
@@ -98,3 +98,11 @@ def test_a_picture_keeps_its_main_colours_and_its_holes():
     assert result.palette["share"].to_numpy() == pytest.approx([1 / 3] * 3, abs=0.04)
     with pytest.raises(mllab.InputError, match="no picture"):
         compress_picture(b"a,b\n1,2\n")
+
+
+def test_a_white_background_takes_one_colour_and_no_more():
+    pixels = np.full((200, 200, 3), 255, np.uint8)
+    pixels[:20, :20] = np.random.default_rng(0).integers(0, 256, (20, 20, 3))
+    Image.fromarray(pixels).save(file := io.BytesIO(), "PNG")
+    palette = compress_picture(file.getvalue(), 64).palette
+    assert (len(palette), palette["colour"][0]) == (64, "#ffffff")

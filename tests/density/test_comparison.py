@@ -76,7 +76,7 @@ def test_every_chart_exports(penguins):
         penguins.chart("split", by="sex"),
     ]
     assert all(chart.to_dict()["datasets"] for chart in charts)
-    (curve,) = (rows for rows in charts[-3].to_dict()["datasets"].values() if "density" in rows[0])
+    (curve,) = (rows for rows in charts[-3].to_dict()["datasets"].values() if rows[0].get("name"))
     assert (np.abs(np.diff([row["density"] for row in curve])) > 1e-6).sum() == 5 + 1  # the edges of the bins
 
 

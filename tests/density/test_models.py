@@ -58,7 +58,6 @@ def test_the_single_gaussian_is_scipys():
 TIED = {
     "whole numbers": lambda rng: rng.normal(0, 3, 400).round(),
     "ratings": lambda rng: rng.integers(1, 6, 400),
-    "half zeros": lambda rng: rng.exponential(size=400) * (rng.random(400) < 0.5),
     "each row ten times": lambda rng: rng.normal(size=40).repeat(10),
 }
 
@@ -67,7 +66,7 @@ TIED = {
 @pytest.mark.parametrize("id", MODELS)
 def test_ties_make_no_spikes(id, kind):
     x = TIED[kind](np.random.default_rng(2)).astype(float)[:, None]
-    assert np.exp(fitted(id, x).score_samples(x)).max() * x.std() < (8 if kind == "half zeros" else 1)
+    assert np.exp(fitted(id, x).score_samples(x)).max() * x.std() < 1
 
 
 @pytest.mark.parametrize("id", ["histogram", "kde", "kde_tophat", "kde_epanechnikov"])

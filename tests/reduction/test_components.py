@@ -34,7 +34,7 @@ def test_the_reconstruction_error_is_that_of_the_cleaned_table(digits):
 
 def test_loadings_name_each_level_beside_its_own_weights(penguins):
     column = penguins.problem.X[:, list(penguins.loadings.index).index("island: Dream")]
-    assert list(column) == list(penguins.table.frame["island"] == "Dream")
+    assert list(column > 0) == list(penguins.table.frame["island"] == "Dream")
     assert "sex: (missing)" in penguins.loadings.index
 
 

@@ -4,7 +4,9 @@ from importlib.util import find_spec
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_digits
 from sklearn.manifold import trustworthiness
+from sklearn.neighbors import KNeighborsClassifier
 
 import mllab
 from mllab.analysis.contrast import in_words
@@ -135,13 +137,24 @@ def test_the_columns_that_set_rows_apart_are_found():
     assert in_words(results.contrast(range(150))) == "No single column sets them apart."
 
 
-@pytest.mark.parametrize("model", ["pca", "kernel_pca", "isomap"])
+@pytest.mark.parametrize("model", ["pca", "kernel_pca", "isomap", "tsne"])
 def test_a_saved_model_puts_the_same_rows_in_the_same_places(penguins, model, tmp_path):
     penguins.save(tmp_path / "model", model)
     placed = mllab.load(tmp_path / "model").predict(penguins.table.frame)
     np.testing.assert_allclose(placed, penguins.embedding(model), atol=1e-5)
 
 
-def test_tsne_cannot_place_new_rows(penguins):
+def test_tsne_places_new_rows_among_their_own_kind():
+    digits = load_digits(as_frame=True).frame
+    old, new = digits[:700], digits[700:900]
+    results = mllab.compare_embeddings(old, "target", models=["tsne"])
+    nearest = KNeighborsClassifier(5).fit(results.embedding().to_numpy(), old["target"])
+    in_the_table = (
+        KNeighborsClassifier(5).fit(old.iloc[:, :-1], old["target"]).score(new.iloc[:, :-1], new["target"])
+    )
+    assert nearest.score(results.predictor("tsne").predict(new), new["target"]) > in_the_table - 0.03
+
+
+def test_mds_cannot_place_new_rows(penguins):
     with pytest.raises(mllab.InputError, match="cannot place new rows"):
-        penguins.estimator("tsne")
+        penguins.estimator("mds")

@@ -7,6 +7,7 @@ from sklearn.manifold import MDS, TSNE, trustworthiness
 from sklearn.neighbors import kneighbors_graph
 from threadpoolctl import threadpool_limits
 
+from mllab.estimators import nearest
 from mllab.estimators import tsne as module
 from mllab.estimators.stress import mds
 from mllab.estimators.tsne import tsne
@@ -28,6 +29,32 @@ def test_scores_match_their_definitions(seed):
             "distance_correlation": pearsonr(pdist(X), pdist(points))[0],
         }
     )
+
+
+@pytest.mark.parametrize("columns", [3, 6])
+def test_a_random_map_of_categories_scores_chance_and_a_true_one_is_perfect(columns):
+    random = np.random.default_rng(0)
+    X = np.hstack([np.eye(3)[random.integers(0, 3, 500)] for _ in range(columns)])
+    assert quality(X, random.random((500, 2)), 5)["scores"]["trustworthiness"] == pytest.approx(0.5, abs=0.02)
+    lattice = random.integers(0, 4, (300, 2)).astype(float)
+    assert quality(lattice, lattice, 5)["scores"]["trustworthiness"] == 1
+
+
+@pytest.mark.parametrize(("columns", "least"), [(3, 1), (12, 0.9)])
+def test_the_quick_searches_find_the_nearest_rows(columns, least, monkeypatch):
+    monkeypatch.setattr(nearest, "MOST_EXACT_ROWS", 0)
+    monkeypatch.setattr(nearest, "PROBES", 12)
+    X = make_blobs(4000, columns, centers=5, random_state=0)[0]
+    squared, rows = nearest.nearest_rows(X, 10)
+    assert kneighbors_graph(X, 10).toarray()[np.arange(4000)[:, None], rows].mean() >= least
+    np.testing.assert_allclose(squared, ((X[rows] - X[:, None]) ** 2).sum(axis=2), atol=0.01)
+
+
+def test_a_map_grown_from_a_sketch_is_as_trustworthy(monkeypatch):
+    X = load_digits().data[:900]
+    whole = trustworthiness(X, tsne(X))
+    monkeypatch.setattr(module, "SKETCH_ROWS", 250)
+    assert trustworthiness(X, tsne(X)) > whole - 0.005
 
 
 def test_the_misplaced_row_is_the_least_faithful():

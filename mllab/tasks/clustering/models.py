@@ -1,4 +1,4 @@
-"""The catalogue. A model is built from rows and a seed, and gives a function from a setting to a clustering.
+"""The catalogue. A model is built from a Space, and gives a function from a setting to a clustering.
 
 The setting is the number of clusters, or for HDBSCAN the size of the smallest. Work that does not depend
 on it is done once.
@@ -10,17 +10,18 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from scipy.cluster import hierarchy
 from sklearn.cluster import HDBSCAN, KMeans, MiniBatchKMeans
 from sklearn.manifold import spectral_embedding
-from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 
 from mllab.core.catalogue import Model, Param, by_id
+from mllab.estimators.clusterer import FlooredMixture
+from mllab.tasks.clustering.space import Space
 
 SAMPLE = 3000  # rows on which k is chosen, and to which the quadratic methods are fitted
 MIXTURE_ROWS = 20_000
+SMALL_CELLS = 6000  # up to here a second start costs a mixture only milliseconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,26 +37,63 @@ def _fitted(model: Any, X: np.ndarray) -> Cut:
     return Cut(model.fit(X).predict(X), model)
 
 
-def _kmeans(kind: Any, X: np.ndarray, seed: int, starts: int) -> Cutter:
-    return lambda k: _fitted(kind(k, n_init=starts, random_state=seed), X)
-
-
-def _mixture(shape: str, X: np.ndarray, seed: int) -> Cutter:
+def _kmeans(space: Space, starts: int) -> Cutter:
     def cut(k: int) -> Cut:
-        # The floor follows the data's units, and keeps a component from collapsing onto tied values.
-        floor = 1e-3 * float(np.median(variances[variances > 0]))
-        model = GaussianMixture(k, covariance_type=shape, reg_covar=floor, random_state=seed)
-        return _fitted(model.set_params(n_init=3 if X.size <= 3000 else 1, tol=1e-3 * X.shape[1] ** 0.5), X)
+        model = space.kmeans(k, starts)
+        return Cut(model.labels_, model)
 
-    variances = X.var(axis=0)
     return cut
 
 
-def _spectral(X: np.ndarray, seed: int, neighbours: int) -> Cutter:
+def _minibatch(space: Space) -> Cutter:
+    def cut(k: int) -> Cut:
+        start = space.centres(space.branches(k))
+        return _fitted(MiniBatchKMeans(k, init=start, n_init=1, random_state=space.seed), space.X)
+
+    return cut
+
+
+def _mixture(shape: str, space: Space) -> Cutter:
+    X, columns = space.X, space.X.shape[1]
+
+    def started(labels: np.ndarray) -> Cut:
+        kinds, labels = np.unique(labels, return_inverse=True)
+        means, k = space.centres(labels), len(kinds)
+        within = 1 / ((X - means[labels]).var(axis=0) + space.floors)
+        precisions = {
+            "spherical": np.full(k, 1 / (1 / within).mean()),
+            "diag": np.tile(within, (k, 1)),
+            "tied": np.diag(within),
+            "full": np.tile(np.diag(within), (k, 1, 1)),
+        }
+        model = FlooredMixture(
+            k,
+            covariance_type=shape,
+            reg_covar=space.floors,
+            tol=1e-3 * columns**0.5,  # scikit-learn's, grown as the noise in a log-likelihood grows
+            weights_init=np.bincount(labels) / len(X),
+            means_init=means,
+            precisions_init=precisions[shape],
+            random_state=space.seed,
+        )
+        return _fitted(model, X)
+
+    def cut(k: int) -> Cut:
+        starts = [space.kmeans(k, STARTS.default).labels_]
+        if X.size <= SMALL_CELLS:
+            starts.append(space.branches(k))
+        return max(map(started, starts), key=lambda fit: fit.rule.lower_bound_)
+
+    return cut
+
+
+def _spectral(space: Space, neighbours: int) -> Cutter:
+    X, seed = space.X, space.seed
     graph = kneighbors_graph(X, min(neighbours, max(len(X) // 4, 1)), mode="distance")
     # Links fade with their length against each end's usual one, which weakens bridges of stray rows.
     usual = np.maximum(graph.max(axis=1).toarray().ravel(), 1e-150)
     ends = usual.repeat(np.diff(graph.indptr)) * usual[graph.indices]
+    # The longest usual link keeps e⁻⁶ of its weight. None falls below e⁻¹², or the solver would crawl.
     graph.data = np.exp(-np.minimum(6 * graph.data**2 / ends, 12))
     graph = (graph + graph.T) / 2
 
@@ -70,15 +108,13 @@ def _spectral(X: np.ndarray, seed: int, neighbours: int) -> Cutter:
     )
 
 
-def _agglomerative(X: np.ndarray, seed: int, linkage: str) -> Cutter:
-    tree = hierarchy.linkage(X, linkage)
-    tree[:, 2] = np.arange(len(tree))  # merges of equal height must still be undone one by one
-    return lambda k: Cut(hierarchy.fcluster(tree, k, "maxclust") - 1)
+def _agglomerative(space: Space, linkage: str) -> Cutter:
+    return lambda k: Cut(space.branches(k, linkage))
 
 
-def _hdbscan(X: np.ndarray, seed: int, smallest: int | None) -> Cutter:
+def _hdbscan(space: Space, smallest: int | None) -> Cutter:
     def cut(size: int) -> Cut:
-        return Cut(HDBSCAN(size, min_samples=min(size, 10), copy=True).fit_predict(X))
+        return Cut(HDBSCAN(size, min_samples=min(size, 10), copy=True).fit_predict(space.X))
 
     return cut
 
@@ -89,20 +125,21 @@ def _mixture_model(id: str, shape: str, label: str, about: str, cost: float) -> 
     )
 
 
+LINKAGE = Param("linkage", "Linkage", "ward", choices=("ward", "average", "complete", "single"))
 STARTS = Param("starts", "Random starts", 10, 1, 100)
 MODELS = by_id(
     Model(
         "kmeans",
         "k-means",
         "Round clusters of like size, each about its centre.",
-        partial(_kmeans, KMeans),
+        _kmeans,
         (STARTS,),
     ),
     Model(
         "minibatch_kmeans",
         "Mini-batch k-means",
         "k-means from small batches of rows: quicker on large tables, a little rougher.",
-        partial(_kmeans, MiniBatchKMeans, starts=3),
+        _minibatch,
         cost=2,
     ),
     _mixture_model(
@@ -126,7 +163,7 @@ MODELS = by_id(
         "Agglomerative",
         "Joins the closest groups, one pair at a time.",
         _agglomerative,
-        (Param("linkage", "Linkage", "ward", choices=("ward", "average", "complete", "single")),),
+        (LINKAGE,),
         can=("dendrogram",),
         cost=2,
         row_limit=SAMPLE,

@@ -1,6 +1,6 @@
 """Planning and judging clusterings."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,20 @@ from mllab.core.trial import Trial, overall
 from mllab.core.wording import counted, figure, quoted
 from mllab.tasks.clustering import fitting
 from mllab.tasks.clustering.agreement import LABEL_METRICS, agreement
+from mllab.tasks.clustering.choosing import STABLE
 from mllab.tasks.clustering.gaps import NOISE
 from mllab.tasks.clustering.models import MIXTURE_ROWS, MODELS, SAMPLE
 from mllab.tasks.clustering.problem import JUDGED, ClusteringProblem, pose_clustering
+from mllab.tasks.matrix import SCALING
 from mllab.tasks.task import Outcomes, Task, Verdict
 
 METRICS = by_id(
+    Metric(
+        "quality",
+        "Quality",
+        "From 0 to 1: whether the clusters' borders lie where the rows thin out, and how "
+        "compact they are. It is lowered if they are unstable, lopsided or tiny.",
+    ),
     Metric(
         "separation",
         "Density gap",
@@ -39,7 +47,13 @@ METRICS = by_id(
     ),
     *LABEL_METRICS,
 )
-NO_CLUSTERS = "No clusters found: the rows form one cloud, with no gap deeper than chance would leave."
+Structure = Literal["separated", "touching", "cloud"]
+STRUCTURES: dict[Structure, str] = {
+    "separated": "They are separated: clear gaps part them all.",
+    "touching": "They touch, with no clear gap between them.",
+    "cloud": "They are cuts through one cloud: the rows do not thin out between them.",
+}
+K = Param("k", "Number of clusters (k)", None, 2, 1000)
 SIZES_LISTED = 12
 
 
@@ -47,13 +61,21 @@ def has_clusters(outcomes: Outcomes) -> bool:
     return any(own[0].status == "ok" and own[0].values["found_gap"] for own in outcomes.values())
 
 
+def structure(values: dict[str, Any], real: bool) -> Structure:
+    """Of one model's clusters. `real` is whether any model found that the rows thin out somewhere."""
+    if values.get("apart", values["groups"]) > max(values["labels"].max(), 1):
+        return "separated"
+    return "touching" if real else "cloud"
+
+
 class Clustering(Task[ClusteringProblem]):
     id = "clustering"
     title = "Clustering"
     models = MODELS
     metrics = METRICS
+    scaling = SCALING
     settings = (
-        Param("k", "Number of clusters (k)", None, 2, 1000),
+        K,
         Param("embedding", "First map the rows with", "none", choices=("none", "pca", "tsne")),
         Param("components", "Components, if PCA", None, 1, 1000),
     )
@@ -80,45 +102,40 @@ class Clustering(Task[ClusteringProblem]):
                 values = outcomes[entry.id][0].values
                 row |= values["scores"] | _sizes(values["labels"]) | {"seconds": state.seconds}
                 row |= {} if problem.labels is None else agreement(values["labels"], problem.labels)
-                if (
-                    "own_k" in self.model(entry).can
-                    and wanted not in (None, row["clusters"])
-                    and len(study.entries) > 1
-                ):
-                    row["separation"] = np.nan
-                elif not wanted and not real:  # what little it has is luck, and no ground for a ranking
+                own_k = "own_k" in self.model(entry).can
+                if own_k and wanted not in (None, row["clusters"]) and len(study.entries) > 1:
+                    row["quality"] = row["separation"] = np.nan
+                elif not wanted and not real:
                     row["separation"] = 0.0
         board = self.leaderboard(study, rows)
         notes = self._notes(problem, study, outcomes, board)
         if not (board["status"] == "ok").any():
             return Verdict(board, None, Answer("No model has a result.", "no_result"), notes)
         best = board["status"].eq("ok").idxmax()
-        answer = self._answer(study, board.loc[best], outcomes[best][0].values["groups"], real)
-        if not real and not wanted:
-            notes.insert(0, Note(NO_CLUSTERS, "caveat"))
+        answer = self._answer(problem, study, board.loc[best], outcomes[best][0].values, real)
         return Verdict(board, best, answer, notes)
 
-    def _answer(self, study: Study, best: pd.Series, groups: int, real: bool) -> Answer:
-        clusters = counted(int(best["clusters"]), "cluster")
-        if not real and not study.settings["k"]:
-            cut = f"{best['name']} can still cut it into {best['clusters']:.0f} segments"
-            return Answer(f"{NO_CLUSTERS} {cut}, but their borders are arbitrary.", "nothing_found")
-        metric = self.metrics[str(study.rank_by)]
+    def _answer(
+        self, problem: ClusteringProblem, study: Study, best: pd.Series, values: dict[str, Any], real: bool
+    ) -> Answer:
+        metric, count = self.metrics[str(study.rank_by)], int(best["clusters"])
+        kind, apart = structure(values, real), values.get("apart", values["groups"])
+        found = counted(count, "segment" if kind == "cloud" else "cluster")
         sentences = [
-            f"{best['name']} is best, with {clusters}: {metric.in_a_sentence} {figure(best[metric.id])}."
+            f"{best['name']} is best, with {found}: {metric.in_a_sentence} {figure(best[metric.id])}."
         ]
-        if not real:
-            sentences.append(
-                "No clear gap parts them: at this k there are no clusters, only segments of one cloud."
-            )
-        elif groups < 2:
-            sentences.append("They touch, with no clear gap between them.")
-        elif groups < best["clusters"]:
-            sentences.append(f"Clear gaps part them into {groups} groups; within those, the clusters touch.")
+        if kind == "touching" and apart > 1:
+            sentences.append(f"Clear gaps part them into {apart} groups; within those, the clusters touch.")
         else:
-            sentences.append("Clear gaps part them all.")
-        if best["noise"]:
-            sentences.append(f"It leaves {best['noise']:.1%} of the rows out as noise.")
+            sentences.append(STRUCTURES[kind])
+        if best["stability"] < STABLE:
+            sentences.append("They are not stable: another sample of the rows would be cut differently.")
+        elif kind != "separated" and best["stability"] >= STABLE:
+            sentences.append("They are stable: other samples of the rows are cut alike.")
+        if aside := int(problem.set_aside.sum()):
+            sentences.append(f"{counted(aside, 'row is', 'rows are')} set aside for a wild value.")
+        if (noise := best["noise"] - aside / len(problem.X)) > 1e-9:
+            sentences.append(f"It leaves {noise:.1%} of the rows out as noise.")
         if not np.isnan(best["matched_accuracy"]):
             sentences.append(f"They match {quoted(study.target)} in {best['matched_accuracy']:.0%} of rows.")
         return Answer(" ".join(sentences))
@@ -130,10 +147,7 @@ class Clustering(Task[ClusteringProblem]):
         given, rows = study.settings["k"], len(problem.X)
         if not given:
             notes.append(
-                Note(
-                    "Each model's number of clusters is the one with the best "
-                    "density gap. No label is consulted."
-                )
+                Note("Each model's number of clusters is its best by quality. No label is consulted.")
             )
         elif given != _wanted(problem):
             notes.append(

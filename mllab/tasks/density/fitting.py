@@ -12,7 +12,7 @@ from mllab.estimators.joint import JointDensity
 from mllab.estimators.kde import Kde
 from mllab.tasks.density.models import MODELS
 from mllab.tasks.density.problem import DensityProblem
-from mllab.tasks.matrix import sample_rows
+from mllab.tasks.matrix import pixel_columns, sample_rows
 
 CURVE_POINTS, HEAT_SIDE = 400, 48
 FIRST_DRAW = 40  # new rows that come with every comparison
@@ -44,6 +44,13 @@ def overview(problem: DensityProblem, entry: Entry) -> dict[str, Any]:
     found["drawn"] = joint.with_categories(model.sample(FIRST_DRAW, rng), rng)
     if isinstance(model, Kde):
         found["widths"] = model.widths(model.used_)
+        found["reference"] = model.reference_
+    if model.margins_ is not None:
+        found["cells"] = model.margins_.cells_.tolist()
+        found["logged"] = np.flatnonzero(model.margins_.logged_).tolist()
+        found["heaps"] = [
+            [*map(list, model.margins_.heaps_.shares(n).items())] for n in range(len(problem.numeric))
+        ]
     return found | {"picture": picture(problem, model, first_columns(problem))}
 
 
@@ -61,6 +68,8 @@ def through_pca(problem: DensityProblem, entry: Entry, components: int) -> dict[
     rows = sample_rows(len(problem.X), Density.most_rows, study.seed)
     numbers = fill_gaps(problem.X[rows][:, problem.numeric], rng)
     spreads = {"standard": numbers.std(axis=0), "minmax": np.ptp(numbers, axis=0)}
+    if study.scaling == "auto" and not pixel_columns(problem.columns):
+        spreads["auto"] = spreads["standard"]
     scale = spreads.get(study.scaling, np.ones(numbers.shape[1]))
     scale = np.where(scale > 0, scale, 1)
     pca = PCA(components, random_state=study.seed)
@@ -91,9 +100,9 @@ def axis(problem: DensityProblem, column: int, points: int) -> np.ndarray:
 
 
 def picture(problem: DensityProblem, model: Density, columns: list[int]) -> np.ndarray:
-    """The density along one column or over two, with the other columns integrated out."""
+    """The density along one column or over two, with the other columns integrated out and heaps left out."""
     axes = [axis(problem, column, CURVE_POINTS if len(columns) == 1 else HEAT_SIDE) for column in columns]
     grid = np.meshgrid(*axes, indexing="ij")
     rows = np.full((grid[0].size, len(problem.numeric)), np.nan)
     rows[:, columns] = np.column_stack([along.ravel() for along in grid])
-    return np.exp(model.score_samples(rows)).reshape(grid[0].shape)
+    return np.exp(model.score_samples(rows, heaps=False)).reshape(grid[0].shape)

@@ -7,6 +7,7 @@ from mllab.estimators.density import Density
 from mllab.estimators.globe import GlobeKde
 from mllab.estimators.histogram import MOST_BINS, Histogram
 from mllab.estimators.kde import Kde
+from mllab.estimators.margins import Margins
 from mllab.estimators.mixture import MOST_COMPONENTS, Mixture
 
 BINS = Param("bins", "Bins", None, 1, MOST_BINS)
@@ -15,7 +16,10 @@ COMPONENTS = Param("components", "Components", None, 1, 5 * MOST_COMPONENTS)
 
 
 def _kde(kernel: str, scaling: str, places: bool, seed: int, bandwidth: float | None) -> Density:
-    return GlobeKde(kernel, bandwidth, "none", seed) if places else Kde(kernel, bandwidth, scaling, seed)
+    if places:
+        return GlobeKde(kernel, bandwidth, "none", seed)
+    # A bandwidth or bins that someone sets are meant on the column's own scale.
+    return Kde(kernel, bandwidth, scaling, seed, Margins(logs=bandwidth is None))
 
 
 def _kernel_model(id: str, kernel: str, label: str, about: str) -> Model:
@@ -36,7 +40,7 @@ MODELS = by_id(
         "gaussian",
         "Single Gaussian",
         "One normal distribution over all the rows.",
-        lambda scaling, places, seed: Mixture(1, seed=seed),
+        lambda scaling, places, seed: Mixture(1, False, seed, Margins(draws_only=True)),
         can=("single_gaussian",),
         row_limit=Density.most_rows,
     ),
@@ -44,7 +48,7 @@ MODELS = by_id(
         "histogram",
         "Histogram",
         "Counts the rows in bins of equal width.",
-        lambda scaling, places, seed, bins: Histogram(bins, seed),
+        lambda scaling, places, seed, bins: Histogram(bins, seed, Margins(logs=bins is None)),
         (BINS,),
         can=("bins",),
         cost=2,
@@ -54,7 +58,7 @@ MODELS = by_id(
         "gmm",
         "Gaussian mixture",
         "A few Gaussian components, each with its own size and tilt; BIC chooses how many.",
-        lambda scaling, places, seed, components: Mixture(components, seed=seed),
+        lambda scaling, places, seed, components: Mixture(components, False, seed, Margins()),
         (COMPONENTS,),
         can=("mixture",),
         cost=3,
@@ -64,7 +68,7 @@ MODELS = by_id(
         "gmm_diagonal",
         "Diagonal mixture",
         "Gaussian components with no tilt, which need fewer rows when there are many columns.",
-        lambda scaling, places, seed, components: Mixture(components, True, seed),
+        lambda scaling, places, seed, components: Mixture(components, True, seed, Margins()),
         (COMPONENTS,),
         can=("mixture", "many_columns"),
         cost=6,

@@ -13,7 +13,9 @@ from mllab.core.table import Table
 from mllab.core.trial import Problem
 from mllab.core.wording import counted, listed, quoted
 from mllab.estimators.encoding import DATE_PARTS, ColumnEncoder
+from mllab.estimators.heaps import LEAST_SHARE, SURE, TALLER
 from mllab.tasks import folds
+from mllab.tasks.copies import copy_groups
 from mllab.tasks.matrix import LARGEST_VALUE
 from mllab.tasks.preparation import encoder_for
 
@@ -94,7 +96,7 @@ def pose_density(table: Table, study: Study, key: str) -> DensityProblem:
         notes.append(
             Note(f"The density includes the chance of each level of {listed(list(encoder.levels))}.")
         )
-    split = folds.make_folds(table, study, rows)
+    split = folds.split_rows(table, study, rows, _copies(table, rows), None, ())
     groups = groups_of(table.frame[study.target].iloc[rows]) if study.target else {}
     if study.target and (ungrouped := len(rows) - sum(map(len, groups.values()))):
         notes.append(
@@ -108,6 +110,14 @@ def pose_density(table: Table, study: Study, key: str) -> DensityProblem:
     return DensityProblem(
         key, study, rows, [*split.notes, *notes, *untimed], encoder, X, split, bool(places), groups
     )
+
+
+def _copies(table: Table, rows: np.ndarray) -> np.ndarray:
+    """In a narrow table the rows of a heap look like copies. Kept in one fold, no model could learn it."""
+    copies = pd.factorize(copy_groups(table)[rows])[0]
+    counts = np.bincount(copies)
+    heaped = counts > max(TALLER * np.median(counts), LEAST_SHARE * len(rows), SURE)
+    return pd.factorize(np.where(heaped[copies], len(rows) + np.arange(len(rows)), copies))[0]
 
 
 def groups_of(values: pd.Series) -> dict[str, np.ndarray]:

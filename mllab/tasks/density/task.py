@@ -1,6 +1,7 @@
 """Planning and judging densities."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,17 @@ from mllab.core.notes import Answer, Note
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Outcome, Trial, overall
-from mllab.core.wording import counted, figure
+from mllab.core.wording import counted, figure, listed, quoted
 from mllab.tasks import folds
 from mllab.tasks.density import fitting
 from mllab.tasks.density.models import MODELS
 from mllab.tasks.density.problem import DensityProblem, pose_density
+from mllab.tasks.matrix import PLAIN_SCALINGS, SCALING
 from mllab.tasks.supervised.metrics import HeldOutMetric
 from mllab.tasks.supervised.uncertainty import Bootstrap, Resampled
 from mllab.tasks.task import Outcomes, Task, Verdict
 
+MOST_QUOTED = 5
 KM_PER_DEGREE = 111.2  # of arc, on the Earth's surface
 LIKELIHOOD = HeldOutMetric(
     "log_likelihood",
@@ -44,6 +47,7 @@ class Densities(Task[DensityProblem]):
     models = MODELS
     metrics = by_id(LIKELIHOOD)
     settings = folds.SETTINGS
+    scaling = replace(SCALING, choices=("auto", *PLAIN_SCALINGS))
     takes_folds = True
 
     def default_models(self, table: Table, features: Sequence[str]) -> list[str]:
@@ -83,12 +87,13 @@ class Densities(Task[DensityProblem]):
         if not scores:
             return Verdict(board, None, Answer("No model has a score.", "no_result"))
         best = scores[board.index[0]]
+        overviews = (outcomes[id][problem.folds.count].values for id in board.index if id in scores)
+        shapes = next(filter(None, (_shape_notes(problem.columns, own) for own in overviews)), [])
+        notes = [*shapes, *self._notes(problem, study, board)]
         board.insert(
             3, "tied_with_best", [own in scores and bootstrap.tied(best, scores[own]) for own in board.index]
         )
-        return Verdict(
-            board, board.index[0], Answer(self._answer(board, study)), self._notes(problem, study, board)
-        )
+        return Verdict(board, board.index[0], Answer(self._answer(board, study)), notes)
 
     def _answer(self, board: pd.DataFrame, study: Study) -> str:
         best, score = board.iloc[0], board[LIKELIHOOD.id]
@@ -130,12 +135,40 @@ class Densities(Task[DensityProblem]):
         return notes
 
 
+def _shape_notes(columns: list[str], overview: dict[str, Any]) -> list[Note]:
+    notes = []
+    heaped = {name: heaps for name, heaps in zip(columns, overview.get("heaps", []), strict=False) if heaps}
+    if heaped:
+        tallest = {name: max(heaps, key=lambda heap: heap[1]) for name, heaps in heaped.items()}
+        some = [f"{share:.0%} of {quoted(name)} is {value:,.7g}" for name, (value, share) in tallest.items()]
+        text = (
+            f"Heaps of equal values in {counted(len(heaped), 'column')} have chances of their own, and the "
+            f"models other than the single Gaussian are fitted to the rest: {'; '.join(some[:MOST_QUOTED])}."
+        )
+        notes.append(Note(text, reveals_rows=True))
+    if logged := [columns[position] for position in overview.get("logged", [])]:
+        notes.append(
+            Note(f"Long tails are fitted on a log scale, and scored in their own units: {listed(logged)}.")
+        )
+    return notes
+
+
 def _setting(problem: DensityProblem, model: Model, overview: dict[str, Any]) -> str:
-    if "kernel" in model.can:
-        width = overview["widths"][0]
-        if problem.places:
-            return f"bandwidth {figure(width * KM_PER_DEGREE)} km"
-        if len(problem.columns) == 1:
-            return f"bandwidth {figure(width)}{' days' if problem.encoder.dates else ''}"
-        return f"bandwidth {figure(overview['used'])}{'' if problem.study.scaling == 'none' else ', scaled'}"
-    return "".join(counted(overview["used"], param.name.removesuffix("s")) for param in model.params)
+    column = overview.get("reference", 0)
+    logged, single = column in overview.get("logged", []), len(problem.columns) == 1
+    if "kernel" not in model.can:
+        text = "".join(counted(overview["used"], param.name.removesuffix("s")) for param in model.params)
+        return f"{text} on a log scale" if logged and single else text
+    width, scaling = overview["widths"][column], problem.study.scaling
+    if problem.places:
+        return f"bandwidth {figure(width * KM_PER_DEGREE)} km"
+    if not single and scaling != "auto":
+        return f"bandwidth {figure(overview['used'])}{'' if scaling == 'none' else ', scaled'}"
+    words = [f"bandwidth {figure(width)}"]
+    if problem.columns[column] in problem.encoder.dates:
+        words.append("days")
+    if not single:
+        words.append(f"in {quoted(problem.columns[column])}")
+    if logged:
+        words.append("at the median")
+    return " ".join(words)

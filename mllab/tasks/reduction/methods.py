@@ -151,8 +151,8 @@ METHODS: dict[str, Model] = by_id(
         _tsne,
         (Param("perplexity", "Perplexity", 30.0, 1.0, 500.0, search=(5, 30, 100)),),
         cost=2,
-        can=("neighbour_graph",),
-        row_limit=20_000,
+        can=("new_rows", "among_neighbours", "neighbour_graph"),
+        row_limit=250_000,
     ),
     Model(
         "umap",
@@ -166,5 +166,11 @@ METHODS: dict[str, Model] = by_id(
         row_limit=10_000,
     ),
 )
-PLACE_NEW_ROWS = tuple(id for id, method in METHODS.items() if "new_rows" in method.can)
+
+
+def largest_setting(param: Param, rows: int) -> int:
+    """Among this many different rows, all larger numbers of neighbours or perplexities give one map."""
+    return max(rows - 1 if param.whole else int(largest_perplexity(rows)), int(param.low))
+
+
 SWEPT = {id: param for id, method in METHODS.items() for param in method.params if param.search}

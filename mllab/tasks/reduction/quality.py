@@ -41,14 +41,26 @@ def quality(X: np.ndarray, points: np.ndarray, neighbours: int) -> dict[str, Any
     np.fill_diagonal(real, np.inf)
     np.fill_diagonal(drawn, np.inf)
     nearest = np.argpartition(drawn, k - 1, axis=1)[:, :k]
-    # Rows at the same distance share the best of their ranks, so repeated rows cost a map nothing.
-    reaches = np.take_along_axis(real, nearest, axis=1) * (1 - 1e-9)
-    ranks = np.column_stack([np.count_nonzero(real < reach[:, None], axis=1) + 1 for reach in reaches.T])
+    ranks = _ranks(real, nearest)
     faithfulness = 1 - 2 * (ranks - k).clip(0).sum(axis=1) / (k * (2 * count - 3 * k - 1))
     scores = (faithfulness.mean(), (ranks <= k).mean(), correlation)
     # Rounded, so that of two perfect maps the simpler wins.
     plain = [None if np.isnan(score) else round(float(score), 10) for score in scores]
     return {"scores": dict(zip(METRICS, plain, strict=True)), "faithfulness": faithfulness}
+
+
+def _ranks(real: np.ndarray, nearest: np.ndarray) -> np.ndarray:
+    """Where each of a row's neighbours on the map stands among its true neighbours, from 1.
+
+    Rows at the same distance share the mean of their ranks, so a random map scores a half however many
+    ties there are. A row tied with one of the truly nearest is one of them, so copies cost a map nothing.
+    """
+    reaches, ordered = np.take_along_axis(real, nearest, axis=1), np.sort(real, axis=1)
+    first, last = (
+        np.array([row.searchsorted(own * slack, side) for row, own in zip(ordered, reaches, strict=True)])
+        for slack, side in ((1 - 1e-9, "left"), (1 + 1e-9, "right"))
+    )
+    return np.where(first < nearest.shape[1], first + 1, (first + 1 + last) / 2)
 
 
 def _distances(X: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,7 @@ from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Trial, overall
 from mllab.core.wording import counted, quoted
-from mllab.tasks.matrix import MatrixProblem, pose_matrix
+from mllab.tasks.matrix import SCALING, MatrixProblem, pose_matrix, wild_values
 from mllab.tasks.reduction.methods import METHODS
 from mllab.tasks.reduction.quality import METRICS, neighbours_scored
 from mllab.tasks.reduction.trials import embed, scored_rows
@@ -32,12 +33,17 @@ class Reduction(Task[MatrixProblem]):
     title = "Dimensionality reduction"
     models = METHODS
     metrics = METRICS
+    scaling = SCALING
     settings = (Param("neighbours", "Neighbours that the scores count", 5, 1, 100),)
 
     def pose(self, table: Table, study: Study, key: str) -> MatrixProblem:
         problem = pose_matrix(table, study, key)
         if problem.X.shape[1] < 2:
             raise InputError(f"{quoted(study.features[0])} alone makes no map. Choose at least two columns.")
+        if problem.wild:
+            rows, values = counted(len(problem.wild), "row"), wild_values(table, problem.wild)
+            text = f"Values far beyond all others are drawn as merely extreme, in {rows}. Check {values}."
+            return replace(problem, notes=[*problem.notes, Note(text, "caveat", reveals_rows=True)])
         return problem
 
     def plan(self, problem: MatrixProblem, study: Study) -> list[Trial]:

@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from mllab.core.study import Entry
 from mllab.core.trial import Unsuitable
+from mllab.estimators.tsne import TsnePlacer
 from mllab.tasks.matrix import MatrixProblem, sample_rows
 from mllab.tasks.reduction.methods import ALL_PAIRS_ROWS, METHODS, Map
 from mllab.tasks.reduction.quality import quality
@@ -28,7 +29,10 @@ def scored_rows(problem: MatrixProblem) -> np.ndarray:
     return sample_rows(len(problem.X), ALL_PAIRS_ROWS, problem.study.seed)
 
 
-def embed(problem: MatrixProblem, entry: Entry) -> dict[str, Any]:
+def embed(problem: MatrixProblem, entry: Entry, rows: list[int] | None = None) -> dict[str, Any]:
+    """With `rows` (sorted positions), a map of those rows on their own."""
+    if rows is not None:
+        problem = replace(problem, X=problem.X[rows])
     start = time.perf_counter()
     drawn, _ = _fit(problem, entry)
     seconds, scored = time.perf_counter() - start, scored_rows(problem)
@@ -43,10 +47,20 @@ def embed(problem: MatrixProblem, entry: Entry) -> dict[str, Any]:
     }
 
 
+def placing_pipeline(problem: MatrixProblem, rows: np.ndarray, points: np.ndarray) -> Pipeline:
+    """Places new rows among these rows' points. It needs no fitting."""
+    centre = StandardScaler(with_std=False)
+    X, first = np.unique(centre.fit_transform(problem.X[rows]), axis=0, return_index=True)
+    return Pipeline([*_preparation(problem, centre), ("reduce", TsnePlacer(X, points[first]))])
+
+
+def _preparation(problem: MatrixProblem, centre: StandardScaler) -> list[tuple[str, Any]]:
+    return [("encode", problem.encoder), ("prepare", problem.preparer), ("centre", centre)]
+
+
 def fit_pipeline(problem: MatrixProblem, entry: Entry) -> dict[str, Any]:
     drawn, centre = _fit(problem, entry)
-    steps = [("encode", problem.encoder), ("prepare", problem.preparer), ("centre", centre)]
-    steps.append(("reduce", drawn.estimator))
+    steps = [*_preparation(problem, centre), ("reduce", drawn.estimator)]
     if (count := len(drawn.estimator.get_feature_names_out())) > 2:
         steps.append(("keep", ColumnTransformer([("map", "passthrough", [0, 1])]).fit(np.zeros((1, count)))))
     return {"pipeline": Pipeline(steps)}

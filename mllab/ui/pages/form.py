@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from mllab.results.comparison import TIME_LIMIT
-from mllab.tasks.task import SCALING, SEED
+from mllab.tasks.task import SEED
 from mllab.ui.widgets import bound, draw_control
 from mllab.views.controls import Control, choice, for_param, several
 from mllab.workspace.form import column_defaults
@@ -120,7 +120,7 @@ def _models(page: Page) -> None:
 
 def _settings(page: Page) -> None:
     choices, table = page.form.choices, page.table
-    for param in (*page.task.settings, SCALING, SEED, TIME_LIMIT):
+    for param in (*page.task.settings, page.task.scaling, SEED, TIME_LIMIT):
         _draw(
             page,
             for_param(param),

@@ -102,7 +102,13 @@ def draw_view(page: Page, run: KeptRun, results: Any, view: View[Any], running: 
 
 def _blocks(run: KeptRun, results: Any, view: View[Any], chosen: Chosen) -> Blocks:
     """Every click runs the page again, so what was drawn for the same choices is kept."""
-    key = (results.verdict, view.id, repr(chosen), results.picked, repr(run.state.thresholds))
+    key = (
+        results.verdict,
+        view.id,
+        repr(chosen),
+        results.picked,
+        repr([run.state.thresholds, run.state.shared]),
+    )
     if key in run.drawn:
         yield from run.drawn[key]
         return

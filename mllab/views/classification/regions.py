@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 import altair as alt
 import numpy as np
 import pandas as pd
-from sklearn.decomposition import PCA
 
 from mllab.charts.style import GREY, Chart, colour_scale, panels, plain, thinned, title, tooltips
 from mllab.core.errors import InputError
 from mllab.core.trial import Trial, fingerprint
 from mllab.estimators.encoding import ColumnEncoder
 from mllab.tasks.folds import Folds
+from mllab.tasks.plane import plane
 from mllab.tasks.preparation import preparer
 from mllab.tasks.supervised import inspection
 from mllab.tasks.task import column
@@ -43,7 +43,7 @@ def regions_chart(
     problem = results.problem
     rows, points, axes = _plane(results, columns)
     units = pd.factorize(problem.folds.units[rows])[0]
-    plane = replace(
+    flat = replace(
         problem,
         key=fingerprint(problem.key, "plane", axes),
         encoder=ColumnEncoder(["x", "y"], [], {}, []),
@@ -55,10 +55,10 @@ def regions_chart(
     edges = np.linspace(points.min(axis=0) - pad, points.max(axis=0) + pad, CELLS_ACROSS + 1).T
     grid = np.column_stack([axis.ravel() for axis in np.meshgrid(*(edges[:, 1:] + edges[:, :-1]) / 2)])
     found = results.compute(
-        [Trial(inspection.regions, results.study.entry(id), {"grid": grid}) for id in ids], plane
+        [Trial(inspection.regions, results.study.entry(id), {"grid": grid}) for id in ids], flat
     )
     labels = np.array([str(label) for label in problem.labels], object)
-    dots = pd.DataFrame({"x": points[:, 0], "y": points[:, 1], "label": labels[plane.y]})
+    dots = pd.DataFrame({"x": points[:, 0], "y": points[:, 1], "label": labels[flat.y]})
     parts = []
     for id, one in zip(ids, found, strict=True):
         drawn = {"region": _strips(labels[one["region"]], edges), "row": dots}
@@ -85,11 +85,8 @@ def _plane(
         X = preparer(problem.encoder, "scaled", results.study.scaling, 0).fit_transform(problem.X[rows])
         if X.shape[1] < 2:
             raise InputError("Decision regions need two features.")
-        return (
-            rows,
-            PCA(2, random_state=0).fit_transform(X),
-            ("Principal component 1", "Principal component 2"),
-        )
+        flat = plane(X, [])
+        return rows, (X - X.mean(axis=0)) @ flat.axes.T, flat.names
     names = [column(results.table, name) for name in columns]
     if len(set(names)) != 2 or not set(names) <= set(numbers):
         raise InputError("Choose two different features that are numbers.")

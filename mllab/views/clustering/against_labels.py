@@ -9,9 +9,8 @@ import altair as alt
 from mllab.charts.heat_grid import heat_grid
 from mllab.charts.style import Chart, plain, title
 from mllab.core.notes import FEWEST_TO_SUMMARISE
-from mllab.tasks.clustering.describing import cluster_name
 from mllab.views.blocks import plot
-from mllab.views.controls import one_model
+from mllab.views.clustering.choices import model_and_k, other_k
 from mllab.views.view import Blocks, Chosen, View
 
 if TYPE_CHECKING:
@@ -22,7 +21,9 @@ MOST_DRAWN = 60
 
 def confusion_chart(results: ClusteringResults, model: str | None = None) -> Chart:
     counts, labels = (
-        results.confusion(model).iloc[:, :MOST_DRAWN].rename(columns=cluster_name),
+        results.confusion(model)
+        .iloc[:, :MOST_DRAWN]
+        .rename(columns=lambda n: results.cluster_name(n, model)),
         results.study.target,
     )
     frame = counts.rename_axis("label").reset_index().melt("label", var_name="cluster", value_name="rows")
@@ -38,6 +39,7 @@ def confusion_chart(results: ClusteringResults, model: str | None = None) -> Cha
 
 
 def _blocks(results: ClusteringResults, chosen: Chosen) -> Blocks:
+    yield from other_k(results)
     names_a_row = results.confusion().sum(axis=1).min() < FEWEST_TO_SUMMARISE
     yield plot(confusion_chart(results), reveals_rows=bool(names_a_row))
 
@@ -47,7 +49,7 @@ AGAINST_LABELS = View(
     "Against labels",
     "Clusters",
     _blocks,
-    lambda results, chosen: [one_model(results)],
+    model_and_k,
     lambda results: results.study.target is not None,
     reveals_rows=False,
     in_report=True,

@@ -10,10 +10,11 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from mllab.charts.maps import colouring, point_size
+from mllab.charts.colouring import colouring
+from mllab.charts.maps import point_size
 from mllab.charts.style import Chart, plain, title
-from mllab.tasks.clustering.describing import cluster_name
-from mllab.tasks.clustering.views import plane
+from mllab.tasks.clustering.on_map import as_drawn
+from mllab.tasks.matrix import row_names
 from mllab.views.blocks import csv_download, listing, plot
 from mllab.views.clustering.maps import cluster_colours
 from mllab.views.controls import Control, one_model
@@ -22,32 +23,33 @@ from mllab.views.view import Blocks, Chosen, View
 if TYPE_CHECKING:
     from mllab.results.clustering import ClusteringResults
 
-ELLIPSE_POINTS = 48
+ELLIPSE_POINTS, MOST_ELLIPSES = 48, 20
 
 
 def membership_chart(results: ClusteringResults, model: str | None = None) -> Chart:
     id, problem = results.mixture(model), results.problem
     values, rows = results.values(id), problem.sample[problem.judged]
-    means, shapes = values["means"], values["shapes"]
+    angles = np.linspace(0, 2 * np.pi, ELLIPSE_POINTS)
+    lengths, axes = np.linalg.eigh(values["shapes"][:MOST_ELLIPSES])
+    circle = 2 * np.sqrt(lengths.clip(0))[..., None] * [np.cos(angles), np.sin(angles)]
+    rims = np.vstack((axes @ circle).swapaxes(1, 2) + values["means"][:MOST_ELLIPSES, None])
     if "map" in values:
-        points, names = values["map"], ("t-SNE 1", "t-SNE 2")
+        points, names = np.vstack([values["map"], rims]), ("t-SNE 1", "t-SNE 2")
     else:
-        flat = plane(problem)
-        points, means = (own * flat.scale + flat.shift for own in (problem.X[rows] @ flat.axes.T, means))
-        shapes, names = shapes * np.outer(flat.scale, flat.scale), flat.names
-    frame = pd.DataFrame({"row": rows + 1, "x": points[:, 0], "y": points[:, 1], "sure": values["sure"]})
-    return _drawn(frame, cluster_colours(results, id, rows), means, shapes, names, results.name(id))
+        points, names = as_drawn(problem, np.vstack([problem.X[rows] @ problem.plane.axes.T, rims]))
+    frame = pd.DataFrame(points[: len(rows)], columns=["x", "y"]).assign(row=rows + 1, sure=values["sure"])
+    if (called := row_names(results.table, rows)) is not None:
+        frame["name"] = called
+    clusters = cluster_colours(results, id, rows)
+    outlines = pd.DataFrame(points[len(rows) :], columns=["x", "y"]).assign(step=np.tile(angles, len(axes)))
+    outlines["cluster"] = np.resize(clusters.cat.categories, len(axes)).repeat(ELLIPSE_POINTS)
+    return _drawn(frame, clusters, outlines, names, results.name(id))
 
 
 def _drawn(
-    frame: pd.DataFrame,
-    clusters: pd.Series,
-    means: np.ndarray,
-    shapes: np.ndarray,
-    names: tuple[str, str],
-    model: str,
+    frame: pd.DataFrame, clusters: pd.Series, outlines: pd.DataFrame, names: tuple[str, str], model: str
 ) -> Chart:
-    """`frame` has row, x, y and sure. `means` and `shapes` (covariances) are in the order of the clusters."""
+    """`frame` has row, x, y, sure and any name. `outlines` has the ellipses' cluster, x, y and step."""
     shown, colour = colouring(clusters, "cluster")
     x, y = (
         channel(f"{field}:Q", title=plain(name), scale=alt.Scale(zero=False))
@@ -63,12 +65,9 @@ def _drawn(
         alt.Tooltip("cluster:N", title="Cluster"),
         alt.Tooltip("sure:Q", title="Probability", format=".1%"),
     ]
-    angles, outlines = np.linspace(0, 2 * np.pi, ELLIPSE_POINTS), []
-    for cluster, (mean, shape) in enumerate(zip(means[:20], shapes, strict=False)):
-        lengths, axes = np.linalg.eigh(shape)
-        across, up = mean[:, None] + 2 * axes * np.sqrt(lengths.clip(0)) @ [np.cos(angles), np.sin(angles)]
-        outlines.append(pd.DataFrame({"cluster": str(cluster), "x": across, "y": up, "step": angles}))
-    ellipses = alt.Chart(pd.concat(outlines)).mark_line(strokeWidth=1.5).encode(x, y, colour, order="step:Q")
+    if "name" in frame:
+        tips.insert(0, alt.Tooltip("name:N", title="Name"))
+    ellipses = alt.Chart(outlines).mark_line(strokeWidth=1.5).encode(x, y, colour, order="step:Q")
     subtitle = "Ellipses reach two standard deviations. Larger points are less certain."
     chart = alt.layer(points.encode(x, y, colour, doubt, tooltip=tips), ellipses)
     return chart.properties(title=title(f"{model}: membership", subtitle), height=460)
@@ -83,7 +82,7 @@ def _blocks(results: ClusteringResults, chosen: Chosen) -> Blocks:
     yield plot(membership_chart(results, chosen["model"]))
     if chosen["list"]:
         chances = results.probabilities(chosen["model"]).rename(
-            columns=lambda n: f"probability of {cluster_name(n)}"
+            columns=lambda n: f"probability of {results.cluster_name(n, chosen['model'])}"
         )
         order = chances.max(axis=1).to_numpy().argsort(kind="stable")
         yield listing(results, results.with_columns(chances.iloc[order], order, first=True))

@@ -9,9 +9,8 @@ import altair as alt
 from mllab.charts.heat_grid import heat_grid
 from mllab.charts.style import Chart, title
 from mllab.core.blocks import Bullets, Grid
-from mllab.tasks.clustering.describing import cluster_name
 from mllab.views.blocks import csv_download, plot
-from mllab.views.controls import one_model
+from mllab.views.clustering.choices import model_and_k, other_k
 from mllab.views.view import Blocks, Chosen, View
 
 if TYPE_CHECKING:
@@ -34,9 +33,10 @@ def profile_chart(results: ClusteringResults, model: str | None = None) -> Chart
 
 
 def _blocks(results: ClusteringResults, chosen: Chosen) -> Blocks:
+    yield from other_k(results)
     yield Bullets(results.descriptions()[:MOST_DESCRIBED], reveals_rows=True)
     yield plot(profile_chart(results))
-    typical = results.profile().rename(index=cluster_name).reset_index(allow_duplicates=True)
+    typical = results.profile().rename(index=results.cluster_name).reset_index(allow_duplicates=True)
     about = "A typical row of each: the median of each number, and the commonest of each category"
     yield Grid(typical, about, reveals_rows=True)
     yield csv_download("Download the table with its clusters", results.row_table, "clusters")
@@ -47,7 +47,7 @@ PROFILES = View(
     "Profiles",
     "Clusters",
     _blocks,
-    lambda results, chosen: [one_model(results)],
+    model_and_k,
     reveals_rows=False,
     in_report=True,
     charts={"profile": profile_chart},

@@ -7,9 +7,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
+from mllab.analysis.distribution import distribution
 from mllab.charts import density
-from mllab.charts.style import Chart, thinned, title
+from mllab.charts.style import Chart, plain, thinned, title
 from mllab.core.catalogue import resolve
 from mllab.core.errors import InputError
 from mllab.core.wording import listed
@@ -21,7 +23,7 @@ from mllab.views.view import OVERVIEW, View
 if TYPE_CHECKING:
     from mllab.results.density import DensityResults
 
-MOST_DOTS = 600
+MOST_DOTS, MOST_FAR = 600, 50
 
 
 def _first_columns(results: DensityResults) -> list[str]:
@@ -30,8 +32,12 @@ def _first_columns(results: DensityResults) -> list[str]:
 
 def _contrasting(results: DensityResults) -> list[str]:
     """The chosen model, and the plainest of the other kinds."""
-    ids = dict.fromkeys([results.entry().id, "kde", "histogram", "gmm", *results.finished])
-    return [id for id in ids if id in results.finished][:3]
+    order = list(results.task.models)
+    plainest = {}
+    for id in sorted(results.finished, key=lambda id: order.index(results.entry(id).model), reverse=True):
+        plainest[results.task.model(results.entry(id)).can[0]] = id
+    others = [plainest[kind] for kind in ("kernel", "bins", "mixture") if kind in plainest]
+    return list(dict.fromkeys([results.entry().id, *others, *results.finished]))[:3]
 
 
 def density_chart(
@@ -53,9 +59,7 @@ def density_chart(
             picture = results.overview(entry.id)["picture"]
         pictures[results.labels[entry.id]] = picture
     rows = dict.fromkeys(pictures, np.arange(len(results.problem.X)))
-    return draw_densities(
-        results, pictures, positions, rows, "The final models; the marks are training rows."
-    )
+    return draw_densities(results, pictures, positions, rows, "The final models.")
 
 
 def column_positions(results: DensityResults, columns: Sequence[str] | None) -> list[int]:
@@ -77,20 +81,61 @@ def draw_densities(
 ) -> Chart:
     problem, side = results.problem, len(next(iter(pictures.values())))
     names = [problem.columns[position] for position in positions]
-    axes = [
-        density.Axis(name, fitting.axis(problem, position, side), name in problem.encoder.dates)
-        for name, position in zip(names, positions, strict=True)
-    ]
     values = problem.X[:, [problem.numeric[position] for position in positions]]
-    heading = title(f"Density of {' and '.join(names)}", subtitle)
+    axes = [
+        density.Axis(name, fitting.axis(problem, position, side), name in problem.encoder.dates, own)
+        for name, position, own in zip(names, positions, values.T, strict=True)
+    ]
+    far = np.any([axis.beyond(own) for axis, own in zip(axes, values.T, strict=True)], axis=0)
+
+    def marked(own: np.ndarray) -> np.ndarray:
+        """Some of these rows, and the furthest of those that lie beyond the axes."""
+        beyond = own[far[own]]
+        ends = [
+            beyond[np.argsort(sign * column[beyond])[:MOST_FAR]] for column in values.T for sign in (1, -1)
+        ]
+        return values[np.union1d(own[thinned(len(own), MOST_DOTS)], np.concatenate(ends))]
+
+    heading = f"Density of {' and '.join(names)}"
     if len(axes) == 1:
-        rug = values[thinned(len(values), MOST_DOTS), 0]
-        return density.curves(pictures, axes[0], rug, heading, None, by)
-    dots = {name: values[own[thinned(len(own), MOST_DOTS)]] for name, own in rows.items()}
+        rug = marked(np.arange(len(values)))[:, 0]
+        return _curves(pictures, axes[0], values[:, 0], rows if by else {}, rug, heading, subtitle, by)
+    subtitle += (
+        " The dots are rows, and a triangle is one that lies beyond the edge."
+        if far.any()
+        else " The dots are rows."
+    )
+    dots = {name: marked(own) for name, own in rows.items()}
     if problem.places:  # north is up
         pictures, axes = {name: picture.T for name, picture in pictures.items()}, axes[::-1]
         dots = {name: own[:, ::-1] for name, own in dots.items()}
-    return density.heat_maps(pictures, axes[0], axes[1], dots, heading)
+    return density.heat_maps(pictures, axes[0], axes[1], dots, title(heading, subtitle))
+
+
+def _curves(
+    pictures: dict[str, np.ndarray],
+    axis: density.Axis,
+    values: np.ndarray,
+    groups: dict[str, np.ndarray],
+    rug: np.ndarray,
+    heading: str,
+    subtitle: str,
+    by: str | None,
+) -> Chart:
+    """Over the histogram of all the values, or of each group's."""
+    low, high = axis.values[[0, -1]] / axis.unit
+    found = {
+        name: distribution(values[own], low, high)
+        for name, own in (groups or {"": np.arange(len(values))}).items()
+    }
+    bars = pd.concat([own.bars.assign(name=name) for name, own in found.items()])
+    heaps = pd.concat([own.heaps.assign(name=name) for name, own in found.items()])
+    pins = "A pin is a heap of equal values, with its share of the rows." if len(heaps) else ""
+    titled = title(heading)
+    titled.subtitle = list(
+        filter(None, [f"{plain(subtitle)} The bars are the rows themselves.", pins, axis.about])
+    )
+    return density.curves(pictures, axis, rug[~np.isnan(rug)], bars, heaps, titled, by)
 
 
 def column_controls(results: DensityResults) -> Iterator[Control]:

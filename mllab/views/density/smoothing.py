@@ -11,7 +11,9 @@ from mllab.charts.search import search_curves
 from mllab.charts.style import Chart, title
 from mllab.core.blocks import Text
 from mllab.core.errors import InputError
-from mllab.core.wording import figure
+from mllab.core.wording import figure, quoted
+from mllab.estimators.mixture import MOST_COMPONENTS
+from mllab.tasks.density.task import KM_PER_DEGREE
 from mllab.views.blocks import plot
 from mllab.views.controls import Control, one_model
 from mllab.views.density.shape import column_controls, density_chart
@@ -42,7 +44,24 @@ def search_chart(results: DensityResults, model: str | None = None) -> Chart:
         else "Each row scored by the others. The highest wins."
     )
     heading = title(f"{results.labels[entry.id]}: choosing the {param.label.lower()}", how)
-    return search_curves(tried, scores, used, param.label, heading, log="BIC" not in scores)
+    unit, label = _on_screen(results, entry.id)
+    return search_curves(
+        [unit * one for one in tried], scores, unit * used, label, heading, log="BIC" not in scores
+    )
+
+
+def _on_screen(results: DensityResults, model: str) -> tuple[float, str]:
+    """The factor that brings a setting to a column's own unit, whatever the scaling, and its name there."""
+    param, used, _ = results.setting(model)
+    if not results.can("kernel", model):
+        return 1, param.label
+    if results.problem.places:
+        return KM_PER_DEGREE, f"{param.label}, in km"
+    found = results.overview(model)
+    column = found.get("reference", 0)
+    name = results.problem.columns[column]
+    unit = "days" if name in results.problem.encoder.dates else f"units of {quoted(name)}"
+    return found["widths"][column] / used, f"{param.label}, in {unit}"
 
 
 def components_chart(results: DensityResults) -> Chart:
@@ -59,12 +78,13 @@ def _adjustable(results: DensityResults) -> list[str]:
 def _controls(results: DensityResults, chosen: Chosen) -> Iterator[Control]:
     yield one_model(results, _adjustable(results))
     param, used, _ = results.setting(chosen["model"])
+    unit, label = _on_screen(results, chosen["model"])
     if param.whole:
-        most = max(int(used), int(param.high) if param.name == "bins" else 20)
+        most = max(int(used), int(param.high) if results.can("bins", chosen["model"]) else MOST_COMPONENTS)
         options: dict[Any, str] = {count: str(count) for count in range(1, most + 1)}
     else:
-        options = {width: figure(width) for width in (used * np.exp2(np.arange(-16, 13) / 4)).tolist()}
-    yield Control(f"setting.{chosen['model']}", param.label, "slider", used, options, help=HELP[param.name])
+        options = {width: figure(unit * width) for width in (used * np.exp2(np.arange(-16, 13) / 4)).tolist()}
+    yield Control(f"setting.{chosen['model']}", label, "slider", used, options, help=HELP[param.name])
     yield from column_controls(results)
 
 

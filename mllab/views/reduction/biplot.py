@@ -10,25 +10,25 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from mllab.analysis.pca import centred
-from mllab.charts.maps import colouring, point_size
+from mllab.analysis.pca import centred, component_weights
+from mllab.charts.colouring import colouring
+from mllab.charts.maps import INK, point_size
 from mllab.charts.style import COLOURS, GREY, Chart, plain, sample_of, thinned, title
-from mllab.core.catalogue import Param
 from mllab.core.errors import InputError
+from mllab.tasks.matrix import row_names
 from mllab.views.blocks import csv_download, plot
 from mllab.views.controls import Control, choice
-from mllab.views.reduction.maps import colour_control, colour_values
+from mllab.views.reduction.drawing import colour_control, colour_values
 from mllab.views.view import Blocks, Chosen, View
 
 if TYPE_CHECKING:
     from mllab.results.reduction import ReductionResults
 
 MOST_LOADINGS, MOST_RAYS = 25, 8
-INK = "#1A1A1A"
 
 
 def loadings_chart(results: ReductionResults, components: Sequence[int] = range(1, 6)) -> Chart:
-    weights = _weights(results, [n for n in components if n <= len(results.variance)])
+    weights = component_weights(results, [n for n in components if n <= len(results.variance)])
     subtitle = "How much each column counts in each component."
     if len(weights) > MOST_LOADINGS:
         subtitle += f" The {MOST_LOADINGS} strongest of {len(weights):,}."
@@ -38,7 +38,7 @@ def loadings_chart(results: ReductionResults, components: Sequence[int] = range(
 def biplot_chart(results: ReductionResults, across: int = 1, up: int = 2, colour: str | None = None) -> Chart:
     if across == up:
         raise InputError("Choose two different components.")
-    weights, rows = _weights(results, [across, up]), thinned(len(results.problem.X))
+    weights, rows = component_weights(results, [across, up]), thinned(len(results.problem.X))
     names = [f"PC{n} ({results.variance.at[n, 'share']:.1%} of the variance)" for n in (across, up)]
     points = pd.DataFrame(centred(results, rows) @ weights.to_numpy(), rows + 1, names)
     subtitle = (
@@ -46,12 +46,8 @@ def biplot_chart(results: ReductionResults, across: int = 1, up: int = 2, colour
     )
     if len(weights) > MOST_RAYS:
         subtitle += f" The {MOST_RAYS} longest rays are drawn."
-    return _biplot(points, _strongest(weights, MOST_RAYS), colour_values(results, colour, rows), subtitle)
-
-
-def _weights(results: ReductionResults, components: Sequence[int]) -> pd.DataFrame:
-    existing = Param("component", "Component", None, 1, len(results.variance))
-    return results.loadings.iloc[:, [existing.check(n, "PCA") - 1 for n in components]]
+    shade, named = colour_values(results, colour, rows), row_names(results.table, rows)
+    return _biplot(points, _strongest(weights, MOST_RAYS), shade, named, subtitle)
 
 
 def _strongest(weights: pd.DataFrame, most: int) -> pd.DataFrame:
@@ -76,12 +72,20 @@ def _loadings(weights: pd.DataFrame, subtitle: str) -> Chart:
     return (cells + numbers).properties(title=title("Loadings", subtitle), height=alt.Step(24))
 
 
-def _biplot(points: pd.DataFrame, weights: pd.DataFrame, colour: pd.Series | None, subtitle: str) -> Chart:
+def _biplot(
+    points: pd.DataFrame,
+    weights: pd.DataFrame,
+    colour: pd.Series | None,
+    names: list[str] | None,
+    subtitle: str,
+) -> Chart:
     """Rows as points, indexed by their number, and columns as rays. The two columns name the axes."""
     across, up = map(plain, points.columns)
     frame = points.set_axis(["x", "y"], axis=1).reset_index(names="row")
     place = alt.X("x:Q", title=across).axis(tickCount=8), alt.Y("y:Q", title=up).axis(tickCount=8)
     tips, looks = [alt.Tooltip("row:Q", title="Row")], []
+    if names is not None:
+        frame["name"], tips = names, [alt.Tooltip("name:N", title="Name"), *tips]
     if colour is not None:
         shown, encoding = colouring(colour)
         frame["colour"], looks = shown.to_numpy(), [encoding]

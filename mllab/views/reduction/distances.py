@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.charts.style import COLOURS, MOST_POINTS, Chart, panels, title
-from mllab.tasks.reduction.trials import mapped_rows, scored_rows
+from mllab.tasks.reduction.trials import scored_rows
 from mllab.views.blocks import plot
 from mllab.views.view import View
 
@@ -28,7 +28,7 @@ def distances_chart(results: ReductionResults, models: Sequence[str] | None = No
     pairs = pairs[:, pairs[0] != pairs[1]]
     real = np.linalg.norm(np.subtract(*problem.X[pairs]), axis=1)
     for id in ids:
-        ends = results.values(id)["points"][np.searchsorted(mapped_rows(problem, results.entry(id)), pairs)]
+        ends = results.values(id)["points"][np.searchsorted(results.mapped_rows(id), pairs)]
         drawn = np.linalg.norm(np.subtract(*ends), axis=1)
         frames.append(
             pd.DataFrame({"model": results.labels[id], "real": real, "drawn": drawn / (drawn.max() or 1)})

@@ -1,4 +1,4 @@
-"""The maps side by side, and what a brush on them finds."""
+"""One large map with the others beside it, and what a brush, a click or a search finds on them."""
 
 from __future__ import annotations
 
@@ -9,29 +9,25 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from mllab.analysis.contrast import in_words
-from mllab.analysis.pixels import named_shape
-from mllab.charts.maps import BRUSH, CHANCE_TO_PERFECT, MOST_LEVELS, brushed, side_by_side
-from mllab.charts.style import MOST_POINTS, Chart, sample_of
-from mllab.core.blocks import Button, Grid, Text
-from mllab.core.wording import counted
-from mllab.tasks.matrix import sample_rows
-from mllab.tasks.reduction.methods import ALL_PAIRS_ROWS
-from mllab.tasks.reduction.task import written
-from mllab.tasks.reduction.trials import mapped_rows
-from mllab.tasks.task import column
+from mllab.analysis.exploring import matching_rows, nearest_to, region_labels
+from mllab.charts.maps import BRUSH, PICK, Brush, focused
+from mllab.charts.style import Chart, sample_of, title
+from mllab.core.blocks import Text
+from mllab.core.wording import counted, quoted
+from mllab.tasks.matrix import row_names, sample_rows
 from mllab.views.blocks import csv_download, listing, plot
-from mllab.views.controls import Control, choice, some_models
-from mllab.views.reduction.pictures import pictures_chart
+from mllab.views.controls import Control, choice, one_model
+from mllab.views.reduction.drawing import Drawn, dots_of, drawn_map, looks_controls, panels_of
+from mllab.views.reduction.selection import describe, selected_rows, selection_blocks, selection_controls
 from mllab.views.view import OVERVIEW, Blocks, Chosen, View
 
 if TYPE_CHECKING:
     from mllab.results.reduction import ReductionResults
 
-MOST_MARKS = 12_000  # in all panels together; with more, the brush lags
-HOVER_COLUMNS = 8
+MOST_DRAWN, MOST_FOUND = 4000, 500  # with more marks, the brush lags
+NEIGHBOURS = 10
 HINT = (
-    "Drag a box round some points to find them on every map, and to see what sets them apart. "
+    "Click a point for its nearest rows. Drag a box to find rows on every map and see what sets them apart. "
     "Ctrl and scroll to zoom, Shift and drag to move, double-click to reset."
 )
 
@@ -41,122 +37,103 @@ def maps_chart(
     models: Sequence[str] | None = None,
     colour: str | None = None,
     faithfulness: bool = False,
-    columns: int | None = None,
-    width: int = 930,
+    across: int = 1,
+    up: int = 2,
+    search: str = "",
+    labels: bool = True,
     selection: Any = None,
+    row: int | None = None,
 ) -> Chart:
-    """Coloured by a column (by default the labels), or by how faithfully each row is placed."""
-    ids, problem = results.among_mapped(models), results.problem
-    most = ALL_PAIRS_ROWS if faithfulness else np.clip(MOST_MARKS // len(ids), ALL_PAIRS_ROWS, MOST_POINTS)
-    # Samples are nested, so every map has the rows of the smallest.
-    fewest = min(most, *(len(results.values(id)["points"]) for id in ids))
-    rows, headings, maps = (
-        sample_rows(len(problem.rows), fewest, results.study.seed),
-        _headings(results, ids),
-        {},
-    )
-    for id in ids:
-        places = np.searchsorted(mapped_rows(problem, results.entry(id)), rows)
-        maps[headings[id]] = results.values(id)["points"][places]
-    shade = colour_values(results, colour, rows)
-    details = results.table.frame[
-        _hover_columns(results, None if faithfulness or shade is None else shade.name)
-    ]
-    columns = columns or (2 if len(ids) == 4 else min(len(ids), 3))
-    return side_by_side(
-        maps,
-        {headings[id]: results.faithfulness(id) for id in ids} if faithfulness else shade,
-        rows + 1,
-        "Maps of the rows",
-        f"{sample_of(len(rows), len(problem.rows), 'rows').capitalize()}. Close points are similar rows.",
-        min(width // columns, 640),
-        columns,
-        details.iloc[rows],
-        CHANCE_TO_PERFECT if faithfulness else None,
-        list(_numbered(results, ids)),
-        selection,
-    )
+    """The first of `models` is large. Coloured by a column (by default the labels), or by faithfulness.
 
-
-def _numbered(results: ReductionResults, ids: Sequence[str]) -> dict[int, str]:
-    """By place in the study, so that a brush stays on its map when others are shown or hidden."""
-    places = [entry.id for entry in results.study.entries]
-    return {places.index(id): id for id in ids}
-
-
-def _headings(results: ReductionResults, ids: Sequence[str]) -> dict[str, str]:
-    headings: dict[str, str] = {}
-    for id in ids:
-        parts = [results.task.model(results.entry(id)).label, written(results.values(id)["used"])]
-        heading = (
-            f"{', '.join(filter(None, parts))} · trust {results.leaderboard.at[id, 'trustworthiness']:.3f}"
-        )
-        headings[id] = f"{heading} [{id}]" if heading in headings.values() else heading
-    return headings
-
-
-def _hover_columns(results: ReductionResults, shown: Any) -> list[str]:
-    """Whatever names a row comes first."""
-    naming = [name for name, kind in results.table.kinds.items() if kind in ("id", "text")][:2]
-    names = dict.fromkeys([*naming, results.study.target, *results.study.features])
-    return [name for name in names if name is not None and name != shown][:HOVER_COLUMNS]
-
-
-def colour_values(results: ReductionResults, name: str | None, rows: np.ndarray) -> pd.Series | None:
-    name = results.study.target if name is None else column(results.table, name)
-    return None if name is None else results.table.frame[name].iloc[rows]
-
-
-def colour_control(results: ReductionResults) -> Control:
-    table = results.table
-    categories = (name for name, kind in table.kinds.items() if kind == "category")
-    few = (name for name in categories if 1 < table.frame[name].nunique() <= MOST_LEVELS)
-    options = {name: name for name in table.kinds}
-    usual = results.study.target or next(few, None)
-    return choice(
-        "colour", "Colour by", options if results.study.target else {None: "Nothing"} | options, usual
-    )
-
-
-def map_controls(results: ReductionResults) -> Iterator[Control]:
-    yield colour_control(results)
-    about = "1 means that a point's neighbours on the map are its true neighbours. Red points are misplaced."
-    yield Control("faithfulness", "Colour by faithfulness", "toggle", False, help=about)
-    yield Control(BRUSH, "", "selection", {})
-
-
-def explore(results: ReductionResults, ids: Sequence[str], chosen: Chosen, view: str) -> Blocks:
-    selection, numbered = chosen[BRUSH], _numbered(results, ids)
-    chart = maps_chart(results, ids, chosen["colour"], chosen["faithfulness"], selection=selection)
-    found = brushed(selection, {n: results.values(id)["points"] for n, id in numbered.items()})
-    if not (found and found.inside.any()):
-        yield Text(HINT, "hint")
-        yield plot(chart, selection=BRUSH)
-        return
-    among = mapped_rows(results.problem, results.entry(numbered[found.panel]))
-    rows = among[found.inside]
-    differences = None if found.inside.all() else results.contrast(rows, among)
-    sentence = "" if differences is None else in_words(differences)
-    yield Text(f"{counted(len(rows), 'row')} selected, and listed below the maps. {sentence}", "hint")
-    yield plot(chart, selection=BRUSH)
-    if differences is not None:
-        names = ["Column", "Effect size (Cliff's delta)", "It is", "Selected rows", "Other rows"]
-        yield Grid(differences.head(6).reset_index().set_axis(names, axis=1), "What sets them apart")
-    if named_shape(results):
-        yield plot(pictures_chart(results, rows.tolist()))
-    selected = results.with_columns(pd.DataFrame({"Row": rows + 1}), rows, first=True)
-    yield listing(results, selected, "The selected rows")
-    yield csv_download("Download the selected rows", lambda: selected, "selected_rows")
-    yield Button("Clear the selection", lambda page: page.state.values.pop(f"{view}.{BRUSH}", None))
+    `across` and `up` are PCA's components. The row at the position `row` is joined to its true neighbours.
+    """
+    ids = results.among_mapped(models or dict.fromkeys([results.entry().id, *results.mapped]))
+    maps = [drawn_map(results, ids[0], across, up), *(drawn_map(results, id) for id in ids[1:])]
+    large, table = maps[0], results.table
+    chosen, found = selected_rows(results, Brush.read(selection)), matching_rows(table, search)
+    picked = [] if row is None else [row, *nearest_to(results.problem.X, row, NEIGHBOURS)[0].tolist()]
+    # Samples are nested, so the maps of fewer rows share theirs with the large one.
+    usual = sample_rows(len(results.problem.rows), min(MOST_DRAWN, len(large.rows)), results.study.seed)
+    if faithfulness:
+        usual = results.scored_rows
+    rows = np.union1d(usual, np.array([*found[:MOST_FOUND], *picked], int))
+    marked = found if chosen is None and len(found) else None if chosen is None else chosen[0]
+    panels = panels_of(results, maps, rows, colour, faithfulness)
+    subtitle = f"{sample_of(len(usual), len(results.problem.rows), 'rows').capitalize()}"
+    if len(large.rows) > len(usual):
+        panels[0] = replace(panels[0], everything=large.points)
+        subtitle += f" as points, over {len(large.rows):,} in grey"
+    dots = dots_of(results, rows, marked, Brush.read(selection))
+    dots = replace(dots, picked=rows.searchsorted(picked).tolist(), lettered=labels)
+    if labels:
+        regions = region_labels(table, results.features, results.study.target, large.rows, large.points)
+        dots = replace(dots, regions=regions)
+    return focused(panels, dots, title("Maps of the rows", f"{subtitle}. Close points are similar rows."))
 
 
 def _controls(results: ReductionResults, chosen: Chosen) -> Iterator[Control]:
-    yield replace(some_models(results, [], results.mapped), label="Maps", placeholder="All of them")
-    yield from map_controls(results)
+    yield replace(one_model(results, results.mapped), label="Large map")
+    if results.can("loadings") and len(results.variance) > 2:
+        components = {n: f"PC{n} ({share:.1%})" for n, share in results.variance["share"].items()}
+        yield choice("across", "Across", components, 1)
+        yield choice("up", "Up", {n: name for n, name in components.items() if n != chosen["across"]}, 2)
+    yield from looks_controls(results)
+    yield Control("search", "Search", "text", "", placeholder="A name or a word", private=True)
+    yield Control("labels", "Names and regions", "toggle", True)
+    yield Control(PICK, "", "selection", {})
+    yield from selection_controls(results, chosen)
+
+
+def _picked(results: ReductionResults, chosen: Chosen, found: np.ndarray) -> int | None:
+    """The row that was clicked, or else the only one that the search found."""
+    match chosen[PICK]:
+        case {"row": int() | float() as number} if 1 <= number <= len(results.problem.rows):
+            return int(number) - 1
+    return int(found[0]) if len(found) == 1 else None
+
+
+def _neighbours(results: ReductionResults, row: int, large: Drawn) -> Blocks:
+    nearest, distances = nearest_to(results.problem.X, row, NEIGHBOURS)
+    rows = np.append(row, nearest)
+    added = pd.DataFrame({"Row": rows + 1, "Distance": np.append(0, distances)})
+    about = f"{_called(results, row)} and its nearest rows in the table, whatever the map shows"
+    yield listing(results, results.with_columns(added, rows, first=True), about)
+    if row not in large.rows:
+        yield Text("This row is outside the sample that the large map was drawn from.", "caption")
+
+
+def _called(results: ReductionResults, row: int) -> str:
+    names = row_names(results.table, [row])
+    return f"Row {row + 1:,}" if names is None else quoted(names[0])
 
 
 def _blocks(results: ReductionResults, chosen: Chosen) -> Blocks:
-    yield from explore(results, results.among_mapped(chosen["models"]), chosen, MAPS.id)
+    found, selected = (
+        matching_rows(results.table, chosen["search"]),
+        selected_rows(results, Brush.read(chosen[BRUSH])),
+    )
+    row, hint = _picked(results, chosen, found), HINT
+    if selected is not None:
+        hint = describe(results, *selected)
+    elif row is not None:
+        hint = f"{_called(results, row)} is joined to its nearest rows, which are listed below the maps."
+    elif chosen["search"].strip():
+        hint = f"{counted(len(found), 'row matches', 'rows match')} {quoted(chosen['search'])}."
+    yield Text(hint, "hint")
+    options = {
+        name: chosen[name]
+        for name in ("colour", "faithfulness", "across", "up", "search", "labels")
+        if name in chosen
+    }
+    yield plot(maps_chart(results, selection=chosen[BRUSH], row=row, **options), selection=BRUSH, click=PICK)
+    if row is not None:
+        yield from _neighbours(results, row, drawn_map(results, results.entry().id))
+    if selected is not None:
+        yield from selection_blocks(results, *selected, chosen, MAPS.id)
+    elif len(found) > 1:
+        matches = results.with_columns(pd.DataFrame({"Row": found + 1}), found, first=True)
+        yield listing(results, matches, "The rows that match")
     yield csv_download("Download the coordinates", results.coordinates, "coordinates")
 
 

@@ -3,51 +3,102 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from mllab.charts.style import Chart
-from mllab.core.blocks import Text
-from mllab.tasks.reduction.methods import SWEPT
-from mllab.views.blocks import csv_download
+import numpy as np
+import pandas as pd
+
+from mllab.charts.maps import BRUSH, Brush, side_by_side
+from mllab.charts.style import Chart, sample_of, title
+from mllab.core.blocks import Button, Text
+from mllab.tasks.matrix import sample_rows
+from mllab.tasks.reduction.methods import ALL_PAIRS_ROWS, SWEPT
+from mllab.views.blocks import csv_download, listing, plot
 from mllab.views.controls import Control, choice, several
-from mllab.views.reduction.maps import explore, map_controls, maps_chart
+from mllab.views.reduction.drawing import Drawn, as_drawn, dots_of, looks_controls, panels_of
+from mllab.views.reduction.selection import describe
 from mllab.views.view import Blocks, Chosen, View
 
 if TYPE_CHECKING:
     from mllab.results.reduction import ReductionResults
 
 VALUES = (2, 5, 10, 12, 15, 20, 30, 40, 50, 100, 200)
+SIDE = 300
+
+
+def _rows(results: ReductionResults) -> np.ndarray:
+    """A sample that t-SNE maps in well under a second."""
+    return sample_rows(len(results.problem.rows), ALL_PAIRS_ROWS, results.study.seed)
+
+
+def _maps(results: ReductionResults, model: str, values: Sequence[float] | None) -> Iterator[Drawn]:
+    """Each is fitted only when it is asked for."""
+    rows = _rows(results)
+    for entry in results.swept_entries(model, values, rows):
+        key = f"{model}_{entry.params[SWEPT[model].name]:g}".replace(".", "_")
+        yield as_drawn(results, key, model, results.map_of(rows, entry), rows)
 
 
 def sweep_chart(
-    results: ReductionResults, model: str = "tsne", values: Sequence[float] | None = None, **looks: Any
+    results: ReductionResults,
+    model: str = "tsne",
+    values: Sequence[float] | None = None,
+    colour: str | None = None,
+    faithfulness: bool = False,
 ) -> Chart:
-    return maps_chart(results.sweep(model, values), **looks)
+    rows = _rows(results)
+    panels = panels_of(results, list(_maps(results, model, values)), rows, colour, faithfulness)
+    heading = title(
+        "Maps of the rows", f"{sample_of(len(rows), len(results.problem.rows), 'rows').capitalize()}."
+    )
+    return side_by_side(panels, dots_of(results, rows), heading, SIDE, 3)
 
 
 def _controls(results: ReductionResults, chosen: Chosen) -> Iterator[Control]:
     models = results.task.models
-    yield choice(
-        "method",
-        "Method",
-        {id: models[id].label for id in SWEPT if models[id].default or id in results.finished},
-        "tsne",
+    methods = {id: models[id].label for id in SWEPT if models[id].default or id in results.finished}
+    yield choice("method", "Method", methods, "tsne")
+    method, param = chosen["method"], SWEPT[chosen["method"]]
+    usual, offered = (
+        [entry.params[param.name] for entry in results.swept_entries(method, values, _rows(results))]
+        for values in (None, VALUES)
     )
-    param = SWEPT[chosen["method"]]
-    yield several(chosen["method"], param.label, VALUES, param.search, most=6)
-    yield from map_controls(results)
+    options = {value: f"{value:g}" for value in sorted({*usual, *offered})}
+    yield several(method, param.label, options, usual, most=6)
+    yield from looks_controls(results)
+    yield Control(BRUSH, "", "selection", {})
 
 
 def _blocks(results: ReductionResults, chosen: Chosen) -> Blocks:
-    method = chosen["method"]
-    yield Text(
+    method, rows, brush = chosen["method"], _rows(results), Brush.read(chosen[BRUSH])
+    values, selected, maps = sorted(chosen[method]), None, []
+    for brushed in _maps(results, method, values) if brush else ():
+        if brush and brushed.key == brush.key and brush.covers(brushed.points).any():
+            selected = brushed.rows[brush.covers(brushed.points)]
+    advice = (
         f"{SWEPT[method].label} sets how many rows count as near. Low values show detail, and high ones the "
-        "overall shape. Trust the groups that appear at every value.",
-        "caption",
+        "overall shape. Trust the groups that appear at every value: drag a box to follow one."
     )
-    others = results.sweep(method, sorted(chosen[method]))
-    yield from explore(others, others.mapped, chosen, SWEEP.id)
-    yield csv_download("Download these coordinates", others.coordinates, f"{method}_coordinates")
+    yield Text(advice if selected is None else describe(results, selected, rows), "hint")
+    dots, which = (
+        dots_of(results, rows, selected, brush),
+        sample_of(len(rows), len(results.problem.rows), "rows"),
+    )
+    for drawn in _maps(results, method, values):
+        maps.append(drawn)
+        panels = panels_of(results, [drawn], rows, chosen["colour"], chosen["faithfulness"])
+        chart = side_by_side(panels, dots, title("", f"{which.capitalize()}."), SIDE, 1)
+        yield plot(chart, selection=BRUSH, per_line=3)
+    if selected is not None:
+        yield Button("Clear the selection", lambda page: page.state.values.pop(f"{SWEEP.id}.{BRUSH}", None))
+        added = pd.DataFrame({"Row": selected + 1})
+        yield listing(results, results.with_columns(added, selected, first=True), "The selected rows")
+    places = [pd.DataFrame(one.points, one.rows, ["x", "y"]).add_prefix(f"{one.key}_") for one in maps]
+    yield csv_download(
+        "Download these coordinates",
+        lambda: results.with_columns(pd.concat(places, axis=1).reindex(rows), rows),
+        f"{method}_coordinates",
+    )
 
 
 SWEEP: View[ReductionResults] = View(
