@@ -29,7 +29,7 @@ def matching_rows(table: Table, text: str) -> np.ndarray:
         names.append(frame.index.to_series())
     exact = np.zeros(len(frame), bool)
     if (number := wanted.removeprefix("row ")) != wanted and number.isdecimal() and len(number) < 12:
-        exact = np.arange(1, len(frame) + 1) == int(number)
+        exact = table.row_numbers(np.arange(len(frame))) == int(number)
     for values in names:
         codes, distinct = _distinct(values)
         exact |= np.append(distinct == wanted, False)[codes]

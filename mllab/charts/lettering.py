@@ -56,7 +56,7 @@ def placed(labels: list[Label], points: np.ndarray) -> tuple[np.ndarray, np.ndar
         return inside & ~(gaps < halves[shown] + halves[n]).all(axis=2).any(axis=1)
 
     for zoom in ZOOMS:
-        for n in np.flatnonzero(np.isinf(needs)):
+        for n in np.flatnonzero(np.isinf(needs)).tolist():
             tried = labels[n].offsets
             free = clear(n, tried, zoom)
             if free.any() and not labels[n].may_cover:
@@ -68,7 +68,7 @@ def placed(labels: list[Label], points: np.ndarray) -> tuple[np.ndarray, np.ndar
             if free.any():
                 needs[n], offsets[n] = zoom, tried[free.argmax()]
     for zoom, larger in zip(SHRUNK, (1, *SHRUNK), strict=False):  # a smaller map keeps some of them
-        for n in np.flatnonzero(needs == larger):
+        for n in np.flatnonzero(needs == larger).tolist():
             if clear(n, offsets[[n]], zoom)[0]:
                 needs[n] = zoom
     return needs, offsets

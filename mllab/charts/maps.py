@@ -75,7 +75,7 @@ class Brush:
 class Dots:
     """The drawn rows, at most 5,000. What is lit or picked is in the data, so a change keeps the zoom."""
 
-    rows: np.ndarray  # positions in the table
+    numbers: np.ndarray  # of the rows, as the user knows them
     names: list[str] | None = None
     details: pd.DataFrame | None = None  # shown on hover
     lit: np.ndarray | None = None
@@ -121,7 +121,7 @@ def focused(panels: Sequence[Panel], dots: Dots, heading: alt.Title) -> Chart:
 
 
 def _frame(dots: Dots) -> pd.DataFrame:
-    frame = pd.DataFrame({"row": dots.rows + 1, "lit": True if dots.lit is None else dots.lit})
+    frame = pd.DataFrame({"row": dots.numbers, "lit": True if dots.lit is None else dots.lit})
     if dots.names is not None:
         frame["name"] = [_hover_text(name) for name in dots.names]
     for n, (_, cells) in enumerate(() if dots.details is None else dots.details.items()):

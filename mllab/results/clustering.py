@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from mllab.analysis.portraits import Portraits, cluster_name
 from mllab.core.catalogue import Param
+from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.core.trial import Trial
 from mllab.core.wording import quoted
@@ -37,16 +38,50 @@ class ClusteringResults(Results[ClusteringProblem]):
         """Whether any model found a real gap. If not, its clusters are mere segments of one cloud."""
         return has_clusters(self.outcomes)
 
+    @documented
     def structure(self, model: str | None = None) -> Structure:
-        """Whether the clusters are "separated", "touching", or cuts through one "cloud"."""
+        """Whether the clusters are separated, touch, or are cuts through one cloud.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        str
+            "separated", "touching" or "cloud".
+
+        Examples
+        --------
+        >>> clustering.structure() in ("separated", "touching")
+        True
+        """
         return structure(self.values(model), self.has_clusters)
 
     @property
     def most_k(self) -> int:
         return min(len(self.problem.distinct[0]), int(K.high))
 
+    @documented
     def with_k(self, k: int, model: str | None = None) -> Self:
-        """These results with a model cut into `k` clusters. Only the leaderboard and the answer stay."""
+        """These results with a model cut into another number of clusters.
+
+        Parameters
+        ----------
+        k : int
+            The number of clusters.
+        {model}
+
+        Returns
+        -------
+        ClusteringResults
+            Its clusters, descriptions, charts and saved model follow `k`. The leaderboard and answer stay.
+
+        Examples
+        --------
+        >>> clustering.with_k(4, "kmeans").clusters("kmeans").nunique()
+        4
+        """
         id = self.entry(model).id
         if self.can("own_k", id):
             raise InputError(f"{self.name(id)} finds its own number of clusters. Choose another model.")
@@ -60,8 +95,26 @@ class ClusteringResults(Results[ClusteringProblem]):
         fits = isinstance(k, int) and not self.can("own_k", id) and 2 <= k <= self.most_k
         return k if fits and k != self.outcomes[id][0].values["setting"] else None
 
+    @documented
     def with_names(self, names: Mapping[int, str], model: str | None = None) -> Self:
-        """These results with names for a model's clusters, by number, in descriptions, charts and tables."""
+        """These results with names for a model's clusters.
+
+        Parameters
+        ----------
+        names : dict
+            A name for some or all of the clusters, by number.
+        {model}
+
+        Returns
+        -------
+        ClusteringResults
+            The names appear in its descriptions, charts and `row_table`.
+
+        Examples
+        --------
+        >>> clustering.with_names({0: "Small"}).descriptions()[0][:5]
+        'Small'
+        """
         other, last = self.viewed(self.state), int(self.values(model)["labels"].max())
         for number, name in names.items():
             checked = Param("cluster", "Cluster", None, 0, last).check(number, self.name(model))
@@ -82,14 +135,46 @@ class ClusteringResults(Results[ClusteringProblem]):
         taken = any(self.given_name(other, model) == name for other in range(number))
         return f"{name} ({number})" if taken else name
 
+    @documented
     def cluster_names(self, model: str | None = None) -> pd.Series:
-        """The name of each row's cluster."""
+        """The name of each row's cluster.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        Series
+            Indexed like the table. Clusters with no name are "Cluster 0" and so on.
+
+        Examples
+        --------
+        >>> "Cluster 0" in set(clustering.cluster_names())
+        True
+        """
         clusters = self.clusters(model)
         names = {number: self.cluster_name(number, model) for number in clusters.unique()}
         return clusters.map(names).rename("cluster name")
 
+    @documented
     def silhouettes(self, model: str | None = None) -> pd.Series:
-        """Of each row, or of a seeded sample of 2,000. Below 0, a row is nearer to another cluster."""
+        """How well each row sits in its cluster, from -1 to 1. Below 0, it is nearer to another.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        Series
+            For every row, or for a seeded sample of 2,000. Noise has none.
+
+        Examples
+        --------
+        >>> bool(clustering.silhouettes().mean() > 0)
+        True
+        """
         rows = self.problem.sample[self.problem.judged]
         X = self.problem.X[rows]
         widths = silhouettes(euclidean_distances(X - X.mean(axis=0)), self.values(model)["labels"][rows])

@@ -131,7 +131,7 @@ class DensityResults(Results[DensityProblem]):
     def _scored_rows(self, model: str | None, picked: np.ndarray, first: bool) -> pd.DataFrame:
         found = held_out(self.problem, self.outcomes[self.entry(model).id])
         rows = self.problem.rows[self.problem.folds.tested][picked]
-        added = {"row": rows + 1} if first else {}
+        added = {"row": self.table.row_numbers(rows)} if first else {}
         return self.with_columns(pd.DataFrame(added | {"log_density": found[picked]}), rows, first)
 
     def overview(self, id: str) -> dict[str, Any]:

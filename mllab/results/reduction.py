@@ -13,6 +13,7 @@ from mllab.analysis import pca
 from mllab.analysis.contrast import contrast
 from mllab.analysis.exploring import matching_rows, nearest_to
 from mllab.core.catalogue import Param, resolve
+from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.core.study import Entry
 from mllab.core.table import Table
@@ -130,15 +131,52 @@ class ReductionResults(Results[MatrixProblem]):
         arguments = {"rows": rows.tolist()} if len(rows) < len(self.problem.rows) else {}
         return self.compute([Trial(embed, entry, arguments)])[0]
 
+    @documented
     def embedding_of(self, rows: Sequence[int] | np.ndarray, model: str | None = None) -> pd.DataFrame:
-        """Like `embedding`, for a fresh map of only the rows at these positions."""
+        """A fresh map of some rows on their own.
+
+        Parameters
+        ----------
+        rows : sequence of int
+            Their positions in the table, from 0.
+        {model}
+
+        Returns
+        -------
+        DataFrame
+            x and y, indexed like the table.
+
+        Examples
+        --------
+        >>> reduction.embedding_of(range(50)).shape
+        (50, 2)
+        """
         among = self._positions(rows)
         points = self.map_of(among, self.entry(model))["points"]
         mapped = among[sample_rows(len(among), len(points), self.study.seed)]
         return pd.DataFrame(points, self.table.frame.index[mapped], ["x", "y"], copy=True)
 
+    @documented
     def neighbours(self, row: int | str, count: int = 10) -> pd.DataFrame:
-        """The rows nearest to one in the table's prepared columns. `row` is a position or a name."""
+        """The rows nearest to one in the table's prepared columns, whatever a map shows.
+
+        Parameters
+        ----------
+        row : int or str
+            Its position from 0, or its name.
+        count : int, default 10
+            How many.
+
+        Returns
+        -------
+        DataFrame
+            Those rows of the table with their `distance`, nearest first.
+
+        Examples
+        --------
+        >>> len(reduction.neighbours(0, count=3))
+        3
+        """
         found = matching_rows(self.table, row) if isinstance(row, str) else self._positions([row])
         if len(found) != 1:
             raise InputError(f"{counted(len(found), 'row matches', 'rows match')} {quoted(row)}. Name one.")

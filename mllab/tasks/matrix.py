@@ -202,7 +202,7 @@ def wild_values(table: Table, wild: dict[int, str]) -> str:
     """The first few, each with its row's name and number."""
     rows, parts = list(wild)[:MOST_NAMED], []
     for row, name in zip(rows, row_names(table, rows) or [""] * len(rows), strict=True):
-        value, number = table.frame[wild[row]].iloc[row], f"row {row + 1}"
+        value, number = table.frame[wild[row]].iloc[row], f"row {table.row_numbers(row)}"
         written = f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else f"{value:,.10g}"
         who = f"{quoted(name)} ({number})" if name else number
         parts.append(f"{who}, whose {quoted(wild[row])} is {written}")

@@ -64,7 +64,9 @@ def dendrogram_chart(
             "text": [
                 counted(len(own), "row")
                 if len(own) > 1
-                else shortened(f"row {rows[own[0]] + 1}" if names is None else names[own[0]])
+                else shortened(
+                    f"row {results.table.row_numbers(rows[own[0]])}" if names is None else names[own[0]]
+                )
                 for own in members
             ],
         }

@@ -83,7 +83,12 @@ def maps_chart(
         panels[0] = replace(panels[0], everything=everything)
         about += " All rows lie under them in grey."
     details = hover_details(results.table, results.features, rows)
-    dots = Dots(rows, row_names(results.table, rows), details, regions=_labels(results, ids[0], rows, points))
+    dots = Dots(
+        results.table.row_numbers(rows),
+        row_names(results.table, rows),
+        details,
+        regions=_labels(results, ids[0], rows, points),
+    )
     subtitle = f"{sample_of(len(rows), len(problem.X), 'rows').capitalize()}. {about}"
     return focused(panels, dots, title("The clusters on a map", subtitle))
 

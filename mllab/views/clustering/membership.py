@@ -37,7 +37,9 @@ def membership_chart(results: ClusteringResults, model: str | None = None) -> Ch
         points, names = np.vstack([values["map"], rims]), ("t-SNE 1", "t-SNE 2")
     else:
         points, names = as_drawn(problem, np.vstack([problem.X[rows] @ problem.plane.axes.T, rims]))
-    frame = pd.DataFrame(points[: len(rows)], columns=["x", "y"]).assign(row=rows + 1, sure=values["sure"])
+    frame = pd.DataFrame(points[: len(rows)], columns=["x", "y"]).assign(
+        row=results.table.row_numbers(rows), sure=values["sure"]
+    )
     if (called := row_names(results.table, rows)) is not None:
         frame["name"] = called
     clusters = cluster_colours(results, id, rows)

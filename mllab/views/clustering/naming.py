@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from mllab.analysis.portraits import cluster_name
-from mllab.core.blocks import Grid, Text
+from mllab.core.blocks import Button, Grid, Text
+from mllab.steps import keeping
 from mllab.views.blocks import csv_download
 from mllab.views.clustering.choices import model_and_k, other_k, share
 from mllab.views.controls import Control
@@ -33,6 +34,10 @@ def _controls(results: ClusteringResults, chosen: Chosen) -> Iterator[Control]:
         yield Control(f"name{number}", cluster_name(number), "text", given, placeholder="A name", write=write)
 
 
+def _as_step(results: ClusteringResults) -> Any:
+    return keeping(results.table, "cluster", results.problem.rows, results.cluster_names(), results.features)
+
+
 def _blocks(results: ClusteringResults, chosen: Chosen) -> Blocks:
     yield from other_k(results)
     portraits, sizes = results.portraits(None), results.clusters().value_counts()
@@ -41,7 +46,8 @@ def _blocks(results: ClusteringResults, chosen: Chosen) -> Blocks:
         for number in _numbers(results)
     ]
     yield Grid(pd.DataFrame(lines, columns=["Cluster", "Name", "Rows", "What sets it apart"]))
-    yield Text("The names appear in every view and download.", "caption")
+    yield Text("The names appear in every view and download.", "hint")
+    yield Button("Keep as a column", lambda page: page.add_step(_as_step(results)), primary=True)
     yield csv_download("Download the table with its clusters", results.row_table, "clusters")
 
 

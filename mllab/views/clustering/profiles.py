@@ -24,9 +24,15 @@ def profile_chart(results: ClusteringResults, model: str | None = None) -> Chart
         domain=[-2, 0, 2], range=["#0072B2", "#F7F7F7", "#D55E00"], clamp=True, interpolate="rgb"
     )
     text = alt.Text("shift:Q", title="Standard deviations", format="+.1f")
+    shifts = results.portraits(model).contrasts()
     shade = alt.Color("shift:Q", scale=scale, legend=None)
     chart = heat_grid(
-        results.portraits(model).contrasts(), "trait", None, shade, "abs(datum.shift) > 1.4", text
+        shifts.assign(shift=shifts["shift"].round(1) + 0.0),
+        "trait",
+        None,
+        shade,
+        "abs(datum.shift) > 1.4",
+        text,
     )
     subtitle = f"{results.name(model)}. Standard deviations above or below the whole table's mean."
     return chart.properties(title=title("What sets each cluster apart", subtitle))

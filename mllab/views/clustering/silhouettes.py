@@ -39,7 +39,13 @@ def silhouettes_chart(results: ClusteringResults, model: str | None = None) -> C
     shown, colour = colouring(cluster_colours(results, model, rows), "cluster")
     start = np.arange(len(rows)) + gap * clusters[order]
     frame = pd.DataFrame(
-        {"row": rows + 1, "width": widths[order], "start": start, "end": start + 1.3, "zero": 0}
+        {
+            "row": results.table.row_numbers(rows),
+            "width": widths[order],
+            "start": start,
+            "end": start + 1.3,
+            "zero": 0,
+        }
     )
     frame["cluster"] = shown.to_numpy()
     tips = [
@@ -68,7 +74,7 @@ def _blocks(results: ClusteringResults, chosen: Chosen) -> Blocks:
     yield plot(silhouettes_chart(results))
     rows, widths = _widths(results, None)
     worst = widths.argsort(kind="stable")[:MOST_LISTED]
-    added = pd.DataFrame({"Row": rows[worst] + 1, "silhouette": widths[worst]})
+    added = pd.DataFrame({"Row": results.table.row_numbers(rows[worst]), "silhouette": widths[worst]})
     added["cluster"] = cluster_colours(results, None, rows[worst]).astype(str)
     yield listing(results, results.with_columns(added, rows[worst], first=True), "The rows that fit least")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import altair as alt
@@ -12,6 +13,9 @@ from mllab.analysis.distribution import wildness
 from mllab.charts.density import Axis
 from mllab.charts.maps import ACCENT
 from mllab.charts.style import GREY, Chart, thinned, title
+from mllab.core.blocks import Button
+from mllab.core.wording import counted
+from mllab.steps import leaving_out
 from mllab.tasks.density import fitting
 from mllab.tasks.density.task import held_out
 from mllab.tasks.matrix import row_names
@@ -36,7 +40,11 @@ def outliers_chart(results: DensityResults, model: str | None = None) -> Chart:
     name, rows = problem.columns[column], problem.rows[problem.folds.tested][shown]
     axis = Axis(name, fitting.axis(problem, column, 2), name in problem.encoder.dates, numbers[shown, column])
     frame = pd.DataFrame(
-        {"row": rows + 1, "x": numbers[shown, column] * axis.unit, "marked": np.isin(shown, worst)}
+        {
+            "row": results.table.row_numbers(rows),
+            "x": numbers[shown, column] * axis.unit,
+            "marked": np.isin(shown, worst),
+        }
     )
     frame["density"] = held_out(problem, results.outcomes[results.entry(model).id])[shown]
     tips = [
@@ -70,10 +78,19 @@ def outliers_chart(results: DensityResults, model: str | None = None) -> Chart:
     return dots.properties(title=title("How likely each row is", subtitle), height=340)
 
 
+def _wild_rows(results: DensityResults) -> np.ndarray:
+    problem = results.problem
+    return problem.rows[wildness(problem.X[:, problem.numeric]).max(axis=1) > 1]
+
+
 def _blocks(results: DensityResults, chosen: Chosen) -> Blocks:
     yield plot(outliers_chart(results))
     about = "Rows with a wild value, then the least likely, each judged by a model that had not seen it"
     yield listing(results, results.outliers(), about)
+    if len(wild := _wild_rows(results)):
+        step = partial(leaving_out, results.table, wild, "outliers")
+        label = f"Leave out the {counted(len(wild), 'row')} with a wild value"
+        yield Button(label, lambda page: page.add_step(step(), again=True))
     yield csv_download("Download every row with its log density", results.row_table, "log_density")
 
 

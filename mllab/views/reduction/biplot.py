@@ -40,7 +40,7 @@ def biplot_chart(results: ReductionResults, across: int = 1, up: int = 2, colour
         raise InputError("Choose two different components.")
     weights, rows = component_weights(results, [across, up]), thinned(len(results.problem.X))
     names = [f"PC{n} ({results.variance.at[n, 'share']:.1%} of the variance)" for n in (across, up)]
-    points = pd.DataFrame(centred(results, rows) @ weights.to_numpy(), rows + 1, names)
+    points = pd.DataFrame(centred(results, rows) @ weights.to_numpy(), results.table.row_numbers(rows), names)
     subtitle = (
         f"{sample_of(len(rows), len(results.problem.X), 'rows').capitalize()}. A column grows along its ray."
     )

@@ -78,7 +78,11 @@ def dots_of(
 ) -> Dots:
     details = hover_details(results.table, [results.study.target, *results.features], rows)
     return Dots(
-        rows, row_names(results.table, rows), details, None if lit is None else np.isin(rows, lit), brush
+        results.table.row_numbers(rows),
+        row_names(results.table, rows),
+        details,
+        None if lit is None else np.isin(rows, lit),
+        brush,
     )
 
 

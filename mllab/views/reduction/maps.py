@@ -88,15 +88,15 @@ def _controls(results: ReductionResults, chosen: Chosen) -> Iterator[Control]:
 def _picked(results: ReductionResults, chosen: Chosen, found: np.ndarray) -> int | None:
     """The row that was clicked, or else the only one that the search found."""
     match chosen[PICK]:
-        case {"row": int() | float() as number} if 1 <= number <= len(results.problem.rows):
-            return int(number) - 1
+        case {"row": int() | float() as number} if abs(number) < 2**53:
+            found = np.flatnonzero(results.table.row_numbers(results.problem.rows) == number)
     return int(found[0]) if len(found) == 1 else None
 
 
 def _neighbours(results: ReductionResults, row: int, large: Drawn) -> Blocks:
     nearest, distances = nearest_to(results.problem.X, row, NEIGHBOURS)
     rows = np.append(row, nearest)
-    added = pd.DataFrame({"Row": rows + 1, "Distance": np.append(0, distances)})
+    added = pd.DataFrame({"Row": results.table.row_numbers(rows), "Distance": np.append(0, distances)})
     about = f"{_called(results, row)} and its nearest rows in the table, whatever the map shows"
     yield listing(results, results.with_columns(added, rows, first=True), about)
     if row not in large.rows:
@@ -105,7 +105,7 @@ def _neighbours(results: ReductionResults, row: int, large: Drawn) -> Blocks:
 
 def _called(results: ReductionResults, row: int) -> str:
     names = row_names(results.table, [row])
-    return f"Row {row + 1:,}" if names is None else quoted(names[0])
+    return f"Row {results.table.row_numbers(row):,}" if names is None else quoted(names[0])
 
 
 def _blocks(results: ReductionResults, chosen: Chosen) -> Blocks:
@@ -132,7 +132,9 @@ def _blocks(results: ReductionResults, chosen: Chosen) -> Blocks:
     if selected is not None:
         yield from selection_blocks(results, *selected, chosen, MAPS.id)
     elif len(found) > 1:
-        matches = results.with_columns(pd.DataFrame({"Row": found + 1}), found, first=True)
+        matches = results.with_columns(
+            pd.DataFrame({"Row": results.table.row_numbers(found)}), found, first=True
+        )
         yield listing(results, matches, "The rows that match")
     yield csv_download("Download the coordinates", results.coordinates, "coordinates")
 

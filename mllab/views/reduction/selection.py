@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +16,8 @@ from mllab.charts.maps import BRUSH, Brush, focused
 from mllab.charts.style import MOST_POINTS, title
 from mllab.core.blocks import Button, Grid
 from mllab.core.errors import InputError
-from mllab.core.wording import counted
+from mllab.core.wording import counted, quoted
+from mllab.steps import keeping, leaving_out
 from mllab.tasks.matrix import sample_rows
 from mllab.views.blocks import csv_download, listing, plot
 from mllab.views.controls import Control
@@ -59,12 +61,17 @@ def selection_blocks(
     results: ReductionResults, rows: np.ndarray, among: np.ndarray, chosen: Chosen, view: str
 ) -> Blocks:
     name = chosen["name"].strip() or USUAL_NAME
-    selected = results.with_columns(pd.DataFrame({"Row": rows + 1}), rows, first=True)
+    selected = results.with_columns(pd.DataFrame({"Row": results.table.row_numbers(rows)}), rows, first=True)
     marks = pd.DataFrame({name: np.where(np.isin(results.problem.rows, rows), "yes", "no")})
     yield Button("Clear the selection", lambda page: page.state.values.pop(f"{view}.{BRUSH}", None))
+    kept = partial(keeping, results.table, name, results.problem.rows, marks[name], results.features)
+    yield Button(f"Keep as the column {quoted(name)}", lambda page: page.add_step(kept()))
+    if len(rows) < len(results.problem.rows):
+        left = partial(leaving_out, results.table, rows, "selection")
+        yield Button("Leave out these rows", lambda page: page.add_step(left(), again=True))
     yield csv_download("Download the selected rows", lambda: selected, "selected_rows")
     yield csv_download(
-        "Download the table with the selection as a column",
+        "Download the table with that column",
         lambda: results.with_columns(marks, results.problem.rows),
         "selection",
     )

@@ -91,7 +91,7 @@ def _blocks(results: ReductionResults, chosen: Chosen) -> Blocks:
         yield plot(chart, selection=BRUSH, per_line=3)
     if selected is not None:
         yield Button("Clear the selection", lambda page: page.state.values.pop(f"{SWEEP.id}.{BRUSH}", None))
-        added = pd.DataFrame({"Row": selected + 1})
+        added = pd.DataFrame({"Row": results.table.row_numbers(selected)})
         yield listing(results, results.with_columns(added, selected, first=True), "The selected rows")
     places = [pd.DataFrame(one.points, one.rows, ["x", "y"]).add_prefix(f"{one.key}_") for one in maps]
     yield csv_download(
