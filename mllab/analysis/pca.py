@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.core.catalogue import Param
+from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.tasks.feature_names import prepared_names
 
@@ -28,8 +29,24 @@ def variance(results: ReductionResults) -> pd.DataFrame:
     return pd.DataFrame({"share": shares, "cumulative": 1 - lost, "error": error}, index)
 
 
+@documented
 def component_count(results: ReductionResults, count: int | None = None, share: float | None = None) -> int:
-    """`count`, or the fewest components that hold `share` of the variance; at most all there are."""
+    """How many of PCA's components a count or a share stands for.
+
+    Parameters
+    ----------
+    {count[components]} {share}
+
+    Returns
+    -------
+    int
+        At most all there are.
+
+    Examples
+    --------
+    >>> reduction.component_count(count=2)
+    2
+    """
     if count is not None and share is not None:
         raise InputError("Choose components by count or by share of the variance, not both.")
     needed = 1 + int((results.variance["cumulative"] < SHARE.check(share, "PCA")).sum())
@@ -46,16 +63,47 @@ def loadings(results: ReductionResults) -> pd.DataFrame:
     )
 
 
+@documented
 def components(
     results: ReductionResults, count: int | None = None, share: float | None = None
 ) -> pd.DataFrame:
-    """Every row's coordinates on the first components, indexed like the table."""
+    """Every row's coordinates on PCA's first components.
+
+    Parameters
+    ----------
+    {count[components]} {share}
+
+    Returns
+    -------
+    DataFrame
+        Indexed like the table.
+
+    Examples
+    --------
+    >>> list(reduction.components(2))
+    ['PC1', 'PC2']
+    """
     weights = results.loadings.iloc[:, : results.component_count(count, share)]
     return pd.DataFrame(centred(results) @ weights.to_numpy(), results.table.frame.index, weights.columns)
 
 
+@documented
 def denoised(results: ReductionResults, count: int | None = None, share: float | None = None) -> pd.DataFrame:
-    """The table with its number features rebuilt from the first components, in their own units."""
+    """The table with its number features rebuilt from PCA's first components.
+
+    Parameters
+    ----------
+    {count[components]} {share}
+
+    Returns
+    -------
+    DataFrame
+        In the table's own units.
+
+    Examples
+    --------
+    >>> cleaned = reduction.denoised(share=0.8)
+    """
     names = results.problem.encoder.numbers
     if not names:
         raise InputError("Only columns of numbers can be rebuilt, and none was used. Add one.")
@@ -66,10 +114,25 @@ def denoised(results: ReductionResults, count: int | None = None, share: float |
     return pd.concat([frame.drop(columns=names), cleaned], axis=1)[frame.columns]
 
 
+@documented
 def reconstruction_errors(
     results: ReductionResults, count: int | None = None, share: float | None = None
 ) -> pd.DataFrame:
-    """For each number feature, the typical change (RMSE) in its own units, and the variance kept."""
+    """What `denoised` does to each number feature.
+
+    Parameters
+    ----------
+    {count[components]} {share}
+
+    Returns
+    -------
+    DataFrame
+        By column: `rmse`, the typical change in its own units, and the share of its variance `kept`.
+
+    Examples
+    --------
+    >>> errors = reduction.reconstruction_errors(2)
+    """
     given = results.table.frame[results.problem.encoder.numbers].astype(float)
     squares = ((results.denoised(count, share)[given.columns] - given) ** 2).mean()
     kept = 1 - squares / given.var(ddof=0).replace(0, np.nan)

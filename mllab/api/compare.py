@@ -138,7 +138,8 @@ def compare_clusterings(
     {features} {models}
     rank_by : str, default "quality"
         The metric that orders the leaderboard: "quality", "separation" (the density gap), "silhouette",
-        "davies_bouldin" or "stability", and with `labels` also "ari" or "nmi".
+        "davies_bouldin" or "stability", and with `labels` also "ari", "nmi", "matched_accuracy" or
+        "purity".
     embedding : {"none", "pca", "tsne"}, default "none"
         Cluster the rows on this map. Scores still use the table's own columns.
     components : int, optional

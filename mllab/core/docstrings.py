@@ -53,6 +53,10 @@ rows : dict, DataFrame, path or bytes
     One new row, or a table of them. Columns match by name, and are read as the training table's were.
 threshold : float, optional
     With two classes, the probability from which a row is called positive. By default the likelier class.
+count[components] : int, optional
+    The number of components. Give this or `share`.
+share : float, default 0.9
+    Take the fewest components that hold this share of the variance.
 level : float, default 0.9
     How often an interval should hold the true value.
 encoding : str, optional

@@ -160,8 +160,23 @@ class Results(Generic[P]):
             raise InputError(f"{self.labels[id]} has no result. {self.leaderboard.at[id, 'reason']}")
         return self.study.entry(id)
 
+    @documented
     def name(self, model: str | None = None) -> str:
-        """A model's name, as the leaderboard shows it."""
+        """A model's name, as the leaderboard shows it.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> regression.name("ridge")
+        'Ridge'
+        """
         return self.labels[self.entry(model).id]
 
     def can(self, capability: Capability, model: str | None = None) -> bool:

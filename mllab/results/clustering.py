@@ -29,6 +29,29 @@ LONGEST_NAME = 60
 
 
 class ClusteringResults(Results[ClusteringProblem]):
+    """What `compare_clusterings` returns. Print it, or display it in a notebook.
+
+    Its examples call it `clustering` or `results`.
+
+    Attributes
+    ----------
+    answer : str
+        The result in a few sentences.
+    leaderboard : DataFrame
+        A row for each model, best first, indexed by id.
+    best : str
+        The id of the model that methods use by default.
+    notes : list of str
+        Caveats, what was left out, and how the table was read and scored.
+    has_clusters : bool
+        Whether any model found a real gap between rows.
+
+    Examples
+    --------
+    >>> penguins = mllab.sample_file("penguins")
+    >>> clustering = mllab.compare_clusterings(penguins, k=3, labels="species", models=["kmeans", "gmm"])
+    """
+
     task = TASK
     views = VIEWS
     scored_on = "The clustered rows"
@@ -180,11 +203,42 @@ class ClusteringResults(Results[ClusteringProblem]):
         widths = silhouettes(euclidean_distances(X - X.mean(axis=0)), self.values(model)["labels"][rows])
         return pd.Series(widths, self.table.frame.index[rows], name="silhouette")
 
+    @documented
     def clusters(self, model: str | None = None) -> pd.Series:
-        """One for each row of the table, numbered from 0 by size. Noise is -1."""
+        """Each row's cluster.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        Series
+            Indexed like the table. Clusters are numbered from 0 by size, and noise is -1.
+
+        Examples
+        --------
+        >>> sizes = clustering.clusters().value_counts()
+        """
         return pd.Series(self.values(model)["labels"].astype(int), self.table.frame.index, name="cluster")
 
+    @documented
     def row_table(self, model: str | None = None) -> pd.DataFrame:
+        """The table's rows, with their clusters.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        DataFrame
+            What `rows_csv` writes.
+
+        Examples
+        --------
+        >>> rows = results.row_table()
+        """
         added = self.clusters(model).to_frame()
         if any(self.given_name(number, model) for number in added["cluster"].unique()):
             added["cluster name"] = self.cluster_names(model).to_numpy()
@@ -199,28 +253,105 @@ class ClusteringResults(Results[ClusteringProblem]):
         }
         return Pipeline(list(steps.items()))
 
+    @documented
     def predict(self, rows: Any, model: str | None = None) -> np.ndarray:
+        """The clusters of new rows. With no centres to go by, a row joins its nearest row's.
+
+        Parameters
+        ----------
+        {rows} {model}
+
+        Returns
+        -------
+        ndarray
+            Numbered as in `clusters`.
+
+        Examples
+        --------
+        >>> len(clustering.predict(penguins))
+        344
+        """
         return self.estimator(model).predict(read_like(rows, self.table.schema, self.study.features).frame)
 
     @property
     def mixtures(self) -> list[str]:
         return [id for id in self.finished if self.can("mixture", id)]
 
+    @documented
     def probabilities(self, model: str | None = None) -> pd.DataFrame:
-        """For a mixture (by default the best one), each row's chance of belonging to each cluster."""
+        """Each row's chance of belonging to each cluster, under a Gaussian mixture.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        DataFrame
+            Indexed like the table, with a column for each cluster.
+
+        Examples
+        --------
+        >>> certainty = clustering.probabilities().max(axis=1)
+        """
         found = self._fitted(self.mixture(model))["chances"]
         return pd.DataFrame(found, self.table.frame.index)
 
+    @documented
     def descriptions(self, model: str | None = None) -> list[str]:
-        """Each cluster in plain words."""
+        """Each cluster in plain words: its size, and the columns that set it apart.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        list of str
+
+        Examples
+        --------
+        >>> largest = clustering.descriptions()[0]
+        """
         return self.portraits(model).sentences()
 
+    @documented
     def profile(self, model: str | None = None) -> pd.DataFrame:
-        """Each cluster's size, medians and commonest levels, in the data's own units."""
+        """A typical row of each cluster, in the table's own units.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        DataFrame
+            Each cluster's size, medians and commonest levels.
+
+        Examples
+        --------
+        >>> typical = clustering.profile()
+        """
         return self.portraits(model).table()
 
+    @documented
     def confusion(self, model: str | None = None) -> pd.DataFrame:
-        """Rows by label and cluster, with the best matching on the diagonal."""
+        """The clusters against the `labels` that the comparison was given.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        DataFrame
+            Counts of rows by label and cluster, with the best matching on the diagonal.
+
+        Examples
+        --------
+        >>> sorted(clustering.confusion().index)
+        ['Adelie', 'Chinstrap', 'Gentoo']
+        """
         if self.problem.labels is None:
             raise InputError("Choose a column of labels to score the clusters against.")
         if not 0 < self.problem.labels.nunique() <= MOST_CONFUSED:

@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from mllab.analysis.distribution import wildness
 from mllab.core.catalogue import Param
+from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.core.study import Entry
 from mllab.core.trial import Trial
@@ -26,6 +27,27 @@ COUNT = Param("n", "Rows to draw", fitting.FIRST_DRAW, 0, 10_000_000)
 
 
 class DensityResults(Results[DensityProblem]):
+    """What `compare_densities` returns. Print it, or display it in a notebook.
+
+    Its examples call it `density` or `results`.
+
+    Attributes
+    ----------
+    answer : str
+        The result in a few sentences.
+    leaderboard : DataFrame
+        A row for each model, best first, indexed by id.
+    best : str
+        The id of the model that methods use by default.
+    notes : list of str
+        Caveats, what was left out, and how the table was read and scored.
+
+    Examples
+    --------
+    >>> penguins = mllab.sample_file("penguins")
+    >>> density = mllab.compare_densities(penguins, features=["body_mass_g"], models=["gmm"])
+    """
+
     task = TASK
     views = VIEWS
 
@@ -41,8 +63,25 @@ class DensityResults(Results[DensityProblem]):
         """Fitted on all rows. Its `score_samples` takes the typed frame and gives log densities."""
         return Pipeline([("encode", self.problem.encoder), ("density", self.joint(self.entry(model)))])
 
+    @documented
     def log_density(self, rows: Any, model: str | None = None) -> np.ndarray:
-        """In the data's own units, of the cells that each row has. A row with none gives NaN."""
+        """How likely rows are, in the columns' own units, under a model fitted on all rows.
+
+        Parameters
+        ----------
+        rows : dict, DataFrame, path or array
+            Columns match by name; a plain array has them in the order of the features.
+        {model}
+
+        Returns
+        -------
+        ndarray
+            The log density of the cells that each row has. A row with none gives NaN.
+
+        Examples
+        --------
+        >>> usual, odd = density.log_density([4000, 9000])
+        """
         columns = list(dict.fromkeys(self.problem.encoder.sources()))
         if isinstance(rows, pd.Series) and len(columns) == 1 and columns[0] not in rows.index:
             rows = rows.to_frame(columns[0])
@@ -60,10 +99,32 @@ class DensityResults(Results[DensityProblem]):
             )
         return pd.DataFrame(values, columns=columns)
 
+    @documented
     def sample(
         self, n: int, model: str | None = None, components: int | None = None, seed: int | None = None
     ) -> pd.DataFrame:
-        """`n` new rows; with `components`, from a model of that many principal components."""
+        """Draw new rows like the table's.
+
+        Parameters
+        ----------
+        n : int
+            How many.
+        {model}
+        components : int, optional
+            Draw from a model of this many principal components, as suits pictures.
+        seed : int, optional
+            By default the comparison's.
+
+        Returns
+        -------
+        DataFrame
+            With the features' own names, kinds and units.
+
+        Examples
+        --------
+        >>> len(density.sample(5, seed=1))
+        5
+        """
         entry, count = self.entry(model), COUNT.check(n, "Sample")
         if (count, components, seed) == (fitting.FIRST_DRAW, None, None):
             return self._as_rows(self.overview(entry.id)["drawn"])
@@ -105,12 +166,44 @@ class DensityResults(Results[DensityProblem]):
             ].array
         return frame[[name for name in self.study.features if name in frame]]
 
+    @documented
     def row_table(self, model: str | None = None) -> pd.DataFrame:
-        """The tested rows, each with its log density under the model that had not seen it."""
+        """The tested rows, each with its log density under the model that had not seen it.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        DataFrame
+            What `rows_csv` writes.
+
+        Examples
+        --------
+        >>> rows = density.row_table()
+        """
         return self._scored_rows(model, np.arange(len(self.problem.folds.tested)), first=False)
 
+    @documented
     def outliers(self, model: str | None = None, count: int = 50) -> pd.DataFrame:
-        """The rows with a wild value, furthest out first; then the least likely, by held-out log density."""
+        """The rows with a wild value, furthest out first; then the least likely, by held-out log density.
+
+        Parameters
+        ----------
+        {model}
+        count : int, default 50
+            How many.
+
+        Returns
+        -------
+        DataFrame
+            `row` and `log_density`, then their own cells.
+
+        Examples
+        --------
+        >>> oddest = density.outliers(count=5)
+        """
         return self._scored_rows(model, self.outlying(model)[:count], first=True)
 
     def outlying(self, model: str | None) -> np.ndarray:

@@ -32,7 +32,28 @@ NOISE = Param("noise", "Noise", 0.0, 0.0, 1e15)
 
 
 class ReductionResults(Results[MatrixProblem]):
-    """Wherever `count` or `share` chooses components, the default keeps 90% of the variance."""
+    """What `compare_embeddings` returns. Print it, or display it in a notebook.
+
+    Its examples call it `reduction` or `results`.
+
+    Attributes
+    ----------
+    answer : str
+        The result in a few sentences.
+    leaderboard : DataFrame
+        A row for each model, best first, indexed by id.
+    best : str
+        The id of the model that methods use by default.
+    notes : list of str
+        Caveats, what was left out, and how the table was read and scored.
+    variance, loadings : DataFrame
+        With PCA: each component's share of the variance, and each column's weight in it.
+
+    Examples
+    --------
+    >>> penguins = mllab.sample_file("penguins")
+    >>> reduction = mllab.compare_embeddings(penguins, labels="species", models=["pca"])
+    """
 
     task = TASK
     views = VIEWS
@@ -66,21 +87,84 @@ class ReductionResults(Results[MatrixProblem]):
     def scored_rows(self) -> np.ndarray:
         return scored_rows(self.problem)
 
+    @documented
     def embedding(self, model: str | None = None) -> pd.DataFrame:
-        """Coordinates x and y for each row that the model mapped, indexed like the table."""
+        """A map's coordinates.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        DataFrame
+            Indexed like the table, for each row that the model mapped.
+
+        Examples
+        --------
+        >>> list(reduction.embedding())
+        ['x', 'y']
+        """
         rows = self.mapped_rows(model)
         return pd.DataFrame(self.values(model)["points"], self.table.frame.index[rows], ["x", "y"], copy=True)
 
+    @documented
     def faithfulness(self, model: str | None = None) -> pd.Series:
-        """Each scored row's own trustworthiness: 1 if its neighbours on the map are its true ones."""
+        """Each scored row's own trustworthiness: 1 if its neighbours on the map are its true ones.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        Series
+            Indexed like the table.
+
+        Examples
+        --------
+        >>> misplaced = reduction.faithfulness().nsmallest(5)
+        """
         index = self.table.frame.index[self.scored_rows]
         return pd.Series(self.values(model)["faithfulness"], index, name="Faithfulness", copy=True)
 
+    @documented
     def row_table(self, model: str | None = None) -> pd.DataFrame:
+        """The table's rows, with their coordinates.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        DataFrame
+            What `rows_csv` writes.
+
+        Examples
+        --------
+        >>> rows = results.row_table()
+        """
         return self.coordinates([self.entry(model).id])
 
     def coordinates(self, models: Sequence[str] | None = None) -> pd.DataFrame:
-        """The whole table with the coordinates on each map. Rows outside a map's sample have none."""
+        """The whole table with its coordinates on several maps.
+
+        Parameters
+        ----------
+        models : list of str, optional
+            Their ids. By default all.
+
+        Returns
+        -------
+        DataFrame
+            With the columns ID_x and ID_y. Rows outside a map's sample have none.
+
+        Examples
+        --------
+        >>> list(reduction.coordinates())[-2:]
+        ['pca_x', 'pca_y']
+        """
         maps = [
             self.embedding(id).set_axis(self.mapped_rows(id)).add_prefix(f"{id}_")
             for id in self.among_mapped(models)
@@ -97,12 +181,44 @@ class ReductionResults(Results[MatrixProblem]):
             return placing_pipeline(self.problem, self.mapped_rows(entry.id), self.values(entry.id)["points"])
         return self.compute([Trial(fit_pipeline, entry)])[0]["pipeline"]
 
+    @documented
     def predictor(self, model: str | None = None) -> Predictor:
-        """By default the best of the methods that can place new rows."""
+        """A map that places new rows.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        Predictor
+            The same as `mllab.load` returns.
+
+        Examples
+        --------
+        >>> places = reduction.predictor().predict(penguins)
+        """
         return super().predictor(model or self.picked or self.preferred(self.able_to("new_rows")))
 
     def sweep(self, model: str = "tsne", values: Sequence[float] | None = None) -> Self:
-        """The maps of one method at several perplexities, or at several numbers of neighbours."""
+        """The maps of one method at several perplexities, or at several numbers of neighbours.
+
+        Parameters
+        ----------
+        model : str, default "tsne"
+            A method that has such a parameter. It need not be on the leaderboard.
+        values : list, optional
+            By default three, from small to large, that suit the number of rows.
+
+        Returns
+        -------
+        ReductionResults
+            With a row for each value.
+
+        Examples
+        --------
+        >>> maps = reduction.sweep("isomap", [10, 30])
+        """
         entries = self.swept_entries(model, values, self.problem.rows)
         return self._further(self.table, [(entry.model, entry.params) for entry in entries])
 
@@ -189,7 +305,21 @@ class ReductionResults(Results[MatrixProblem]):
         return np.unique(rows).astype(int)
 
     def with_noise(self, noise: float) -> Self:
-        """PCA fitted afresh, after adding seeded noise of this standard deviation to the number features."""
+        """PCA fitted afresh, after adding seeded Gaussian noise to the number features.
+
+        Parameters
+        ----------
+        noise : float
+            Its standard deviation, in the columns' own units.
+
+        Returns
+        -------
+        ReductionResults
+
+        Examples
+        --------
+        >>> cleaned = reduction.with_noise(2.0).denoised(share=0.5)
+        """
         frame, names = self.table.frame.copy(), self.problem.encoder.numbers
         random = np.random.default_rng(self.study.seed)
         frame[names] += random.normal(0, NOISE.check(noise, "PCA"), (len(frame), len(names)))
@@ -197,7 +327,24 @@ class ReductionResults(Results[MatrixProblem]):
         return self._further(replace(self.table, frame=frame, digest=digest), ["pca"])
 
     def contrast(self, rows: Sequence[int] | np.ndarray, among: np.ndarray | None = None) -> pd.DataFrame:
-        """The columns that set the rows at these positions apart from the rest, strongest first."""
+        """The columns that set some rows apart from the rest.
+
+        Parameters
+        ----------
+        rows : list of int
+            Their positions in the table.
+        among : array of int, optional
+            The positions of all the rows to consider. By default the whole table.
+
+        Returns
+        -------
+        DataFrame
+            A row for each column, strongest first.
+
+        Examples
+        --------
+        >>> first_fifty = reduction.contrast(range(50))
+        """
         among = self.problem.rows if among is None else among
         chosen = np.isin(among, rows)
         if chosen.all() or not chosen.any():

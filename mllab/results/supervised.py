@@ -104,7 +104,23 @@ class SupervisedResults(Results[SupervisedProblem]):
         """A model's held-out predictions: numbers, or positions among the classes."""
         return self.output(model)
 
+    @documented
     def row_table(self, model: str | None = None) -> pd.DataFrame:
+        """The table's rows, with their held-out predictions.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        DataFrame
+            What `rows_csv` writes.
+
+        Examples
+        --------
+        >>> rows = results.row_table()
+        """
         return self.with_columns(self.held_out(model).drop(columns="actual"), self.tested_rows)
 
     def members(self, model: str | None = None, fold: int | None = None) -> list[tuple[Entry, float]]:
