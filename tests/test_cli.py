@@ -19,7 +19,7 @@ def file(tmp_path):
 
 
 def test_compare_writes_every_file_and_predict_reads_the_model(file, tmp_path, capsys):
-    names = ["report", "script", "sklearn-script", "leaderboard", "rows", "save"]
+    names = ["report", "workbook", "script", "sklearn-script", "leaderboard", "rows", "save"]
     outputs = [part for name in names for part in (f"--{name}", str(tmp_path / name))]
     choices = [
         "--target",
@@ -40,6 +40,26 @@ def test_compare_writes_every_file_and_predict_reads_the_model(file, tmp_path, c
     assert len(answered) == 120 and answered["prediction"].corr(answered["price"]) > 0.95
 
 
+def test_views_are_printed_and_the_report_takes_a_title_comments_and_a_model(file, tmp_path, capsys):
+    study = ["compare", "regression", file, "--target", "price", "--models", "linear,knn", "--model", "knn"]
+    report = [
+        "--report",
+        str(tmp_path / "r"),
+        "--title",
+        "房价",
+        "--comments",
+        "Ask me.",
+        "--views",
+        "scores",
+    ]
+    assert main([*study, *report, "--view", "scores:metric=mae", "--view", "why", "--view", "list"]) == 0
+    printed, page = capsys.readouterr().out, (tmp_path / "r").read_text("utf-8")
+    assert "MAE by model" in printed and "k-nearest neighbours, held-out rows" in printed
+    assert ["method", "Method"] in map(str.split, printed.splitlines())
+    assert "<h1>房价</h1>" in page and "Ask me." in page and 'id="scores"' in page and 'id="why"' not in page
+    assert "<dt>Chosen model</dt><dd>k-nearest neighbours</dd>" in page
+
+
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -47,6 +67,8 @@ def test_compare_writes_every_file_and_predict_reads_the_model(file, tmp_path, c
         ["compare", "regression", "FILE", "--models", "ridge:alpha"],
         ["compare", "regression", "FILE", "--save", "FILE"],
         ["compare", "regression", "FILE", "--k", "3"],
+        ["compare", "regression", "FILE", "--view", "wy"],
+        ["compare", "regression", "FILE", "--title", "For no file"],
         ["compare", "regression", "missing.csv"],
         ["predict", "FILE", "FILE"],
     ],

@@ -1,7 +1,6 @@
 """The docs say what the code does."""
 
 import re
-import shutil
 
 import pytest
 
@@ -23,7 +22,6 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_python_examples_run(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "data", tmp_path / "data")
     monkeypatch.chdir(tmp_path)
     names = {}
     for example in re.findall(

@@ -16,6 +16,7 @@ def test_the_wheel_holds_the_app_and_the_command(page, tmp_path):
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
     away.mkdir()
     assert "mllab = mllab.cli:main" in next(site.glob("*.dist-info/entry_points.txt")).read_text()
+    assert (site / "mllab/py.typed").exists() and (site / "mllab/__init__.pyi").exists()
 
     def run(*arguments):
         return subprocess.check_output(

@@ -114,7 +114,7 @@ class _Sheet:
         elif isinstance(value, datetime) and value.replace(tzinfo=None) >= FIRST_DATE:
             self.sheet.write_datetime(self.row, column, value.replace(tzinfo=None), style)
         elif (text := str(value)[:LONGEST_TEXT]).startswith("<r>"):  # the library would take it for XML
-            self.sheet.write_rich_string(self.row, column, text[0], text[1:], style)
+            self.sheet.write_rich_string(self.row, column, "<", "r", text[2:], style)
         else:
             self.sheet.write_string(self.row, column, text, style)
 

@@ -42,8 +42,9 @@ def test_the_script_reproduces_the_leaderboard(results, tmp_path, monkeypatch):
 
 
 def test_report_and_tables(results):
-    assert results.report().count("<img") >= 2
+    assert results.report().count("<figure><img") >= 2
     rows = pd.read_csv(io.BytesIO(results.rows_csv()))
+    assert pd.read_excel(io.BytesIO(results.workbook()), "Rows", engine="calamine").shape == rows.shape
     assert list(rows.columns[:7]) == list(results.table.kinds) and rows.shape[1] > 7
     assert list(pd.read_csv(io.BytesIO(results.leaderboard_csv()))["model"]) == list(
         results.leaderboard.index

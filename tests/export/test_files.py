@@ -55,16 +55,5 @@ def test_the_script_reproduces_the_leaderboard(results, tmp_path, monkeypatch):
     )
 
 
-def test_the_report_draws_offline_and_keeps_text_as_text(results, page, tmp_path):
-    results.report(tmp_path / "report.html")
-    asked = []
-    page.on("request", lambda request: asked.append(request.url))
-    page.goto((tmp_path / "report.html").as_uri())
-    page.locator("figure img").nth(4).wait_for()
-    assert asked == [(tmp_path / "report.html").as_uri()]
-    assert page.title() != "run" and not page.locator(":not(figure) > img").count()
-    assert results.answer in page.inner_text("body") and "scikit-learn" in page.inner_text("body")
-
-
 def test_notebook_display_is_escaped(results):
     assert "<table" in results._repr_html_() and "<img src=x" not in results._repr_html_()

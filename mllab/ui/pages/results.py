@@ -16,7 +16,7 @@ from mllab.ui.text import literal
 from mllab.ui.widgets import draw_control
 from mllab.views.common.export import EXPORT
 from mllab.views.common.leaderboard import LEADERBOARD
-from mllab.views.controls import choice, pick_model
+from mllab.views.controls import Control, choice, pick_model
 from mllab.views.view import EXPORTS, FOOT, HEADLINE, OVERVIEW, Blocks, Chosen, View, applicable
 from mllab.workspace.page import Page
 from mllab.workspace.values import KeptRun
@@ -74,6 +74,11 @@ def draw_view(page: Page, run: KeptRun, results: Any, view: View[Any], running: 
             if isinstance(said := button.press(page), str):
                 st.toast(literal(said))
 
+    def change(control: Control, value: Any) -> None:
+        view.set(run.state, control, value)
+        if view.group == EXPORTS:  # a download that is already under way reads this
+            chosen[control.name] = value
+
     def select(name: str, value: dict[str, Any]) -> None:
         view.set(run.state, next(control for control in controls if control.name == name), value)
 
@@ -87,7 +92,7 @@ def draw_view(page: Page, run: KeptRun, results: Any, view: View[Any], running: 
                         control,
                         chosen[control.name],
                         f"{key}.{control.name}",
-                        partial(view.set, run.state, control),
+                        partial(change, control),
                     )
         canvas = Canvas(key, content_width())
         if not running:

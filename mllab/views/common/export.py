@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -27,9 +27,8 @@ def _controls(results: Any, chosen: Chosen) -> Iterator[Control]:
 
 def _blocks(results: Any, chosen: Chosen) -> Blocks:
     yield Text("The whole comparison", "heading")
-    contents = {name: chosen[name] for name in ("title", "comments", "views")}
-    yield Download("Report (HTML)", partial(results.report, **contents), "report.html")
-    yield Download("Workbook (Excel)", partial(results.workbook, **contents), "results.xlsx")
+    yield Download("Report (HTML)", partial(_up_to_date, results.report, chosen), "report.html")
+    yield Download("Workbook (Excel)", partial(_up_to_date, results.workbook, chosen), "results.xlsx")
     yield Download("Leaderboard (CSV)", results.leaderboard_csv, "leaderboard.csv")
     yield Download("Python script", results.script, "comparison.py")
     yield Text(f"The chosen model: {results.name()}", "heading")
@@ -49,6 +48,15 @@ def _blocks(results: Any, chosen: Chosen) -> Blocks:
         "It can hold rows of the table; the workbook and the report's scatter plots do.",
         "caption",
     )
+
+
+def _up_to_date(write: Callable[..., bytes | str], chosen: Chosen) -> bytes | str:
+    """The click that asks for a file also ends the typing, so the last words can arrive while it is made."""
+    while True:
+        asked = {name: chosen[name] for name in ("title", "comments", "views")}
+        file = write(**asked)
+        if all(chosen[name] == value for name, value in asked.items()):
+            return file
 
 
 def _zipped(script: str, table: str) -> bytes:
