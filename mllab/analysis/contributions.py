@@ -97,7 +97,9 @@ def what_if(results: SupervisedResults, row: pd.DataFrame, name: str, label: Any
     grid = typical_values(results.table.frame[name].iloc[results.problem.rows].dropna())
     grid = np.union1d(grid, own.to_numpy(object).astype(str) if grid.dtype == object else own.to_numpy())
     function = _function(results, encoder.transform(row)[0], None, label)[0]
-    return pd.Series(function(encoder.transform(row.iloc[[0] * len(grid)].assign(**{name: grid}))), grid)
+    predictor = results.predictor()  # it makes again whatever steps made from this column
+    varied = row[predictor.inputs].iloc[[0] * len(grid)].assign(**{name: grid})
+    return pd.Series(function(encoder.transform(predictor.read(varied).frame)), grid)
 
 
 def _function(

@@ -216,7 +216,8 @@ def shortlist(
     [1, 2, 3]
     """
     if rows is None:
-        own, numbers = results.table.frame.iloc[results.tested_rows], results.tested_rows + 1
+        own = results.table.frame.iloc[results.tested_rows]
+        numbers = results.table.row_numbers(results.tested_rows)
         return ranked_rows(results, own, numbers, results.output(model)[:, results.focus], count)
     own, answers = own_and_answers(results.predictor(model).annotate(rows)[0])
     chances = answers.iloc[:, 1 + results.focus].to_numpy()

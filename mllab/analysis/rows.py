@@ -15,6 +15,7 @@ from mllab.core.errors import InputError
 from mllab.core.table import Table
 from mllab.core.wording import quoted
 from mllab.export.predictions import likely_id
+from mllab.steps import inputs
 
 if TYPE_CHECKING:
     from mllab.results.supervised import SupervisedResults
@@ -46,22 +47,24 @@ def find_row(table: Table, text: str) -> int:
     for match in [*(values == wanted for values in words), *matches]:
         if match.any():
             return int(match.argmax())
-    if wanted.isdecimal() and 1 <= number <= len(frame):
-        return int(number) - 1
+    numbers = table.row_numbers(np.arange(len(frame)))
+    if wanted.isdecimal() and (numbers == number).any():
+        return int(np.argmax(numbers == number))
     for values in words if wanted else ():
         if (match := values.str.contains(wanted, regex=False, na=False)).any():
             return int(match.argmax())
     raise InputError(
-        f"No row has the id or name {quoted(text)}. Give one, or a row number from 1 to {len(frame):,}."
+        f"No row has the id or name {quoted(text)}. Give one, or a row number up to {numbers.max():,}."
     )
 
 
 def row_name(table: Table, position: int) -> str:
     """Such as: row 3 (customerID “3668-QPYBK”)."""
+    numbered = f"row {table.row_numbers(position):,}"
     for name in naming_columns(table):
         if pd.notna(cell := table.frame[name].iloc[position]):
-            return f"row {position + 1:,} ({name} {quoted(cell_text(cell))})"
-    return f"row {position + 1:,}"
+            return f"{numbered} ({name} {quoted(cell_text(cell))})"
+    return numbered
 
 
 def cell_text(cell: Any, most: int = 40) -> str:
@@ -89,9 +92,10 @@ def typed_row(results: SupervisedResults, row: Any, model: str | None = None) ->
 
 
 def typical_row(results: SupervisedResults) -> dict[str, Any]:
-    """Each feature's middle or commonest value. Text is left empty."""
-    sample, cells = results.table.frame.iloc[results.problem.rows[thinned(len(results.problem.rows))]], {}
-    for name in results.features:
+    """The middle or commonest value of each column that a new row needs. Text is left empty."""
+    sample = results.table.frame.iloc[results.problem.rows[thinned(len(results.problem.rows))]]
+    cells: dict[str, Any] = {}
+    for name in inputs(results.table.schema, results.features):
         known = sample[name].dropna()
         if known.empty or results.table.kinds[name] == "text":
             cells[name] = None
@@ -156,7 +160,8 @@ def rows_like(
             distance += weight * _share_between(values.astype(float), float(cell))
     nearest = np.argsort(distance, kind="stable")[: count + 1]
     nearest = nearest[problem.rows[nearest] != skip][:count]
-    ours = pd.DataFrame({"row": problem.rows[nearest] + 1, "similarity": 1 - distance[nearest]})
+    numbers = results.table.row_numbers(problem.rows[nearest])
+    ours = pd.DataFrame({"row": numbers, "similarity": 1 - distance[nearest]})
     found = results.with_columns(ours, problem.rows[nearest], first=True)
     order = [*found.columns[:2], *naming_columns(results.table)[:1], results.target, *weights.index]
     return found[list(dict.fromkeys(order))]

@@ -12,6 +12,7 @@ Capability = Literal[
     "baseline",  # looks at no column: the score to beat
     "blend",  # averages the other entries, and is never fitted by itself
     "coefficients",  # linear in the prepared columns
+    "powers",  # linear in powers and products of the prepared columns
     "log_link",  # its equation gives the logarithm of the target
     "log_odds",  # with two classes, its equation gives the log-odds
     "penalty_path",  # its coefficients can be followed as the penalty grows

@@ -42,6 +42,7 @@ class SupervisedResults(Results[SupervisedProblem]):
     equation = terms.equation
     rules = terms.rules
     fitted_parameters = terms.fitted_parameters
+    terms = terms.terms
     learning_curve = curves.learning_curve
     parameter_curve = curves.parameter_curve
 

@@ -46,7 +46,12 @@ VIEW_IDS = {
 }
 # Patterns of keys that have changed, by task; "" is for all.
 CONTROL_KEYS = {
-    "": {r"biplot\.Across": "biplot.across", r"biplot\.Up": "biplot.up", r"new\.(.*)": r"new_rows.\1"},
+    "": {
+        r"equation\.depth": "tree.depth",
+        r"biplot\.Across": "biplot.across",
+        r"biplot\.Up": "biplot.up",
+        r"new\.(.*)": r"new_rows.\1",
+    },
     "regression": {
         "predictions": "predictions.models",
         "curves": "fitted_curves.models",
@@ -78,6 +83,8 @@ def state_from_1(task: str, old: dict[str, Any], choices: dict[str, Any]) -> dic
         )
     # Each tab had a model of its own, and the threshold was that of the positive class.
     model = old.get(f"{OLD_PREFIXES.get(view, view)}.model")
+    if view == "equation" and str(model).startswith("decision_tree"):  # trees now have a view of their own
+        view = "tree"
     thresholds = {}
     if old.get("threshold", 0.5) != 0.5:
         thresholds = {one["id"]: [choices.get("positive"), old["threshold"]] for one in choices["models"]}

@@ -135,7 +135,7 @@ def test_whatever_a_link_gives_a_control_the_view_is_drawn(task):
             state = replace(results.state, values={f"{view.id}.{one.name}": rubbish for one in controls})
             for control in view.resolve(results, state)[0]:
                 value = view.resolve(results, state)[1][control.name]
-                if control.kind == "selection" and value == rubbish:
+                if control.kind in ("selection", "text") and value == rubbish:
                     assert list(view.draw(results, usual | {control.name: value}))
                 elif control.kind != "several" and not control.private:
                     assert value == control.default

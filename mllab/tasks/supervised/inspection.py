@@ -14,7 +14,6 @@ from mllab.tasks.supervised.interpretation import innermost
 from mllab.tasks.supervised.problem import SupervisedProblem
 
 PATH_ROWS, PATH_COLUMNS = 20_000, 10
-LEARNING_RATES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 
 
 def probe(problem: SupervisedProblem, entry: Entry, fold: int | None, X: np.ndarray) -> dict[str, Any]:
@@ -71,13 +70,13 @@ def penalty_path(problem: SupervisedProblem, entry: Entry) -> dict[str, Any]:
     return {"alphas": alphas, "path": path[largest], "names": [names[n] for n in largest]}
 
 
-def descents(problem: SupervisedProblem, entry: Entry, steps: int) -> dict[str, Any]:
+def descents(problem: SupervisedProblem, entry: Entry, rates: list[float], steps: int) -> dict[str, Any]:
     """The cost by step at each learning rate, with and without scaling, and the least cost there is."""
     rows = np.random.default_rng(0).permutation(len(problem.y))[:PATH_ROWS]
     y = problem.y[rows]
     costs: dict[tuple[str, float], np.ndarray] = {}
     for scaling in ("none", "standard"):
         X = preparer(problem.encoder, "scaled", scaling, 0, "continuous").fit_transform(problem.X[rows], y)
-        costs |= {(scaling, rate): descend(X, y, rate, steps)[1] for rate in LEARNING_RATES}
+        costs |= {(scaling, rate): descend(X, y, rate, steps)[1] for rate in rates}
     design = np.column_stack([np.ones(len(y)), X])
     return {"costs": costs, "least": np.mean((design @ np.linalg.lstsq(design, y)[0] - y) ** 2) / 2}

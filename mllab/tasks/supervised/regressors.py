@@ -197,6 +197,7 @@ REGRESSORS = catalogue(
         default=False,
         cost=7,
         shortcut=sampled(20_000),
+        can=("powers",),
     ),
     Model(
         "splines",

@@ -26,29 +26,38 @@ CALENDAR = {
 
 def tree_rules(encoder: ColumnEncoder, pipeline: Pipeline, labels: list[Any], depth: int) -> pd.DataFrame:
     """One rule for each branch, cut off at `depth` questions."""
+    nodes = tree_nodes(encoder, pipeline, labels, depth)
+    return nodes.loc[~nodes.index.isin(nodes["parent"]), "if":].reset_index(drop=True)
+
+
+def tree_nodes(encoder: ColumnEncoder, pipeline: Pipeline, labels: list[Any], depth: int) -> pd.DataFrame:
+    """Each node down to `depth`, parents first: the `answer` that leads to it, and its whole rule."""
     model, conditions = innermost(pipeline[-1])[0], _conditions(encoder, pipeline[0])
     tree = (model if labels else model.regressor_).tree_
     values = tree.value[:, 0] if labels else model.transformer_.inverse_transform(tree.value[:, 0])
 
-    def walk(node: int, bounds: Bounds, left: int) -> Iterator[dict[str, Any]]:
-        if tree.children_left[node] < 0 or not left:
-            rule = " and ".join(
-                condition(bounds) for condition in dict.fromkeys(conditions[n] for n in bounds)
-            )
-            answer = {"then": values[node, 0]}
-            if labels:
-                answer = {
-                    "then": labels[model.classes_[values[node].argmax()]],
-                    "share right": values[node].max(),
-                }
-            yield {"if": rule or "always", **answer, "rows": tree.n_node_samples[node]}
-            return
-        feature, cut = tree.feature[node], tree.threshold[node]
-        low, high = bounds.get(feature, ANYTHING)
-        yield from walk(tree.children_left[node], bounds | {feature: (low, cut)}, left - 1)
-        yield from walk(tree.children_right[node], bounds | {feature: (cut, high)}, left - 1)
+    def walk(node: int, parent: int, bounds: Bounds, level: int) -> Iterator[dict[str, Any]]:
+        rule = " and ".join(condition(bounds) for condition in dict.fromkeys(conditions[n] for n in bounds))
+        said = {"then": values[node, 0]}
+        if labels:
+            said = {"then": labels[model.classes_[values[node].argmax()]], "share right": values[node].max()}
+        yield {
+            "node": node,
+            "parent": parent,
+            "depth": level,
+            "leaf": tree.children_left[node] < 0,
+            "answer": conditions[tree.feature[parent]](bounds) if level else "All rows",
+            "if": rule or "always",
+            **said,
+            "rows": tree.n_node_samples[node],
+        }
+        if tree.children_left[node] >= 0 and level < depth:
+            feature, cut = tree.feature[node], tree.threshold[node]
+            low, high = bounds.get(feature, ANYTHING)
+            yield from walk(tree.children_left[node], node, bounds | {feature: (low, cut)}, level + 1)
+            yield from walk(tree.children_right[node], node, bounds | {feature: (cut, high)}, level + 1)
 
-    return pd.DataFrame(walk(0, {}, depth))
+    return pd.DataFrame(walk(0, -1, {}, 0)).set_index("node")
 
 
 def _conditions(encoder: ColumnEncoder, preparer: Any) -> dict[int, Condition]:

@@ -58,7 +58,8 @@ def _ranking(results: ClassificationResults, chosen: Chosen) -> pd.DataFrame:
     else:
         kept = (results.scores.truth != results.focus) | (chosen["rows"] == "known")
         rows, chances = results.tested_rows[kept], results.output()[kept]
-    return ranked_rows(results, results.table.frame.iloc[rows], rows + 1, chances[:, results.focus])
+    table = results.table
+    return ranked_rows(results, table.frame.iloc[rows], table.row_numbers(rows), chances[:, results.focus])
 
 
 def _blocks(results: ClassificationResults, chosen: Chosen) -> Blocks:

@@ -19,6 +19,7 @@ from mllab.views.supervised.mistakes import MISTAKES
 from mllab.views.supervised.over_time import OVER_TIME
 from mllab.views.supervised.predict_file import PREDICT_FILE
 from mllab.views.supervised.predict_row import PREDICT_ROW
+from mllab.views.supervised.tree import TREE
 from mllab.views.supervised.tuning import TUNING
 from mllab.views.supervised.what_ran import WHAT_RAN
 from mllab.views.supervised.why import WHY
@@ -26,7 +27,7 @@ from mllab.views.supervised.why import WHY
 VIEWS = (
     *(ANSWER, LEAKS, SUPERVISED_FIGURES, REGRESSION_OVERVIEW),
     *(PREDICTIONS, OVER_TIME, MISTAKES, SCORES),
-    *(WHY, FITTED_CURVES, EQUATION, DESCENT),
+    *(WHY, FITTED_CURVES, EQUATION, TREE, DESCENT),
     *(TUNING, LEARNING_CURVES, PENALTY_PATH, WHAT_RAN),
     *(PREDICT_ROW, PREDICT_FILE, LEADERBOARD, NOTES, METHOD, EXPORT),
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from mllab.core.blocks import Button, Caveat, Grid, Text
 from mllab.core.errors import InputError
 from mllab.core.wording import counted, figure, listed, percentage, quoted
 from mllab.export.predictions import own_and_answers
+from mllab.steps import inputs
 from mllab.views.blocks import csv_download, plot
 from mllab.views.controls import Control, choice, one_model, several
 from mllab.views.state import ViewState
@@ -43,29 +44,39 @@ def _start(results: SupervisedResults, text: str) -> tuple[int | None, Cells]:
     position = find_row(results.table, text) if text.strip() else None
     row = typical_row(results) if position is None else results.table.frame.iloc[position]
     cells: Cells = {}
-    for name in results.features:
+    for name in inputs(results.table.schema, results.features):
         if pd.isna(row[name]):
             cells[name] = None
-        elif name in results.problem.encoder.numbers:
+        elif results.table.frame[name].dtype.kind in "iuf":
             cells[name] = float(row[name])
+        elif results.table.kinds[name] == "date":
+            cells[name] = str(row[name]).removesuffix(" 00:00:00")
         else:
             cells[name] = str(row[name])
-            if name in results.problem.encoder.dates:
-                cells[name] = cells[name].removesuffix(" 00:00:00")
     return position, cells
 
 
 def _field(results: SupervisedResults, name: str, cell: Any) -> Control:
     shared: dict[str, Any] = {"name": f"cell.{name}", "label": quoted(name), "private": True}
-    if (levels := results.problem.encoder.levels.get(name)) and len(levels) <= MOST_OPTIONS:
-        options: dict[str | None, str] = {level: level for level in levels}
+    values = results.table.frame[name]
+    if results.table.kinds[name] == "category" and len(levels := values.cat.categories) <= MOST_OPTIONS:
+        options: dict[str | None, str] = {str(level): str(level) for level in levels}
         return choice(options=options | {None: "(missing)"}, default=cell, **shared)
-    if name in results.problem.encoder.numbers:
-        whole = results.table.frame[name].head(1000).dropna().mod(1).eq(0).all()
+    if values.dtype.kind in "iuf":
+        whole = values.head(1000).dropna().mod(1).eq(0).all()
         return Control(
             kind="number", default=cell, step=1 if whole else None, placeholder="Missing", **shared
         )
     return Control(kind="text", default=cell or "", placeholder="Missing", **shared)
+
+
+def _sources(results: SupervisedResults, features: Iterable[str]) -> list[str]:
+    """In the same order, the columns that a person gives: a column that a step made follows from them."""
+    schema = results.table.schema
+    made = (
+        inputs(schema, [name]) if "made" in schema[name] else [name] for name in features if name in schema
+    )
+    return list(dict.fromkeys(source for sources in made for source in sources))
 
 
 def _controls(results: SupervisedResults, chosen: Chosen) -> Iterator[Control]:
@@ -84,7 +95,7 @@ def _controls(results: SupervisedResults, chosen: Chosen) -> Iterator[Control]:
         cells = _start(results, chosen["row"])[1]
     except InputError:  # the view says so
         return
-    names = list(feature_weights(results).index)
+    names = _sources(results, feature_weights(results).index)
     first, rest = (
         (names, []) if len(names) <= FIRST_FIELDS + 1 else (names[:FIRST_FIELDS], names[FIRST_FIELDS:])
     )
@@ -116,13 +127,13 @@ def _blocks(results: SupervisedResults, chosen: Chosen) -> Blocks:
     why = contributions(results, row)
     which = "a typical row" if position is None else row_name(results.table, position)
     subtitle = f"{results.name()}, {which}{' as changed' if changed else ''}"
-    curved = [name for name in why.index if results.table.kinds.get(name, "text") != "text"]
+    curved = [name for name in _sources(results, why.index) if results.table.kinds[name] != "text"]
     curved = [name for name in curved if results.table.frame[name].notna().any()]
     yield plot(waterfall(results, why, subtitle), per_line=2 if curved else 1)
     if curved:
         along = next((name for name in curved if name in changed), curved[0])
         yield plot(what_if_chart(results, row, along, why), per_line=2)
-    yield Text(_provenance(results, position, chosen), "caption")
+    yield Text(_provenance(results, position, sum(f"cell.{name}" not in chosen for name in cells)), "caption")
     if changed:
         yield Button("Undo my changes", lambda page: _undo_changes(page.state))
     yield csv_download("Download the contributions", why.reset_index, "contributions")
@@ -157,16 +168,15 @@ def _briefly(warning: str, most: int = 4) -> str:
     return "; ".join(parts[:most] + ([f"and {len(parts) - most:,} more"] if len(parts) > most else []))
 
 
-def _provenance(results: SupervisedResults, position: int | None, chosen: Chosen) -> str:
+def _provenance(results: SupervisedResults, position: int | None, hidden: int) -> str:
     said = ["Contributions say what the model does, not what would happen if you changed the real thing."]
-    hidden = sum(f"cell.{name}" not in chosen for name in results.features)
     if position is None and hidden:
         said.insert(0, f"Left at the usual value: {counted(hidden, 'other column')}.")
     if position is not None and position in results.problem.rows:
         actual = cell_text(results.table.frame[results.target].iloc[position])
         seen = f"In the table, this row's {quoted(results.target)} is {quoted(actual)}, which the model saw."
         for place in np.flatnonzero(results.tested_rows == position):
-            seen += f" Without seeing it, it said {_held_out(results, place)}."
+            seen += f" Without seeing it, it said {_held_out(results, int(place))}."
         said.insert(0, seen)
     return " ".join(said)
 
