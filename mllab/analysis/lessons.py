@@ -55,7 +55,8 @@ def perceptron_steps(points: np.ndarray, member: np.ndarray, most: int = MOST_UP
     """
     centre, spread = points.mean(axis=0), points.std(axis=0)
     pulls = np.insert((points - centre) / spread, 0, 1, axis=1) * np.where(member, 1, -1)[:, None]
-    queue, weights, steps = np.random.default_rng(0).permutation(len(points)), np.zeros(3), []
+    queue, weights = np.random.default_rng(0).permutation(len(points)), np.zeros(3)
+    steps: list[tuple[float, ...]] = []
     while len(steps) < most and (wrong := pulls[queue] @ weights <= 0).any():
         row, queue = queue[wrong.argmax()], np.roll(queue, -1 - wrong.argmax())
         weights = weights + pulls[row]

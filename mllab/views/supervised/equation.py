@@ -111,16 +111,14 @@ def _written(name: str, values: pd.Series) -> pd.Series:
 
 def _show_unpenalised(results: SupervisedResults, page: Any) -> None:
     """Choose the plain linear model, and enter it first if the study lacks it."""
-    [wanted] = results.task.design(
-        results.table, **results.study.choices() | {"models": [UNPENALISED[results.task.id]]}
-    ).entries
+    added, choices = UNPENALISED[results.task.id], results.study.choices()
+    alone: dict[str, Any] = choices | {"models": [added]}
+    [wanted] = results.task.design(results.table, **alone).entries
     for entry in results.study.entries:
         if (entry.model, entry.params, entry.search) == (wanted.model, wanted.params, 0):
             page.state.model = entry.id
             return
-    comparison = results.start_revised(
-        models=[*results.study.choices()["models"], UNPENALISED[results.task.id]]
-    )
+    comparison = results.start_revised(models=[*choices["models"], added])
     page.begin(comparison).state.model = comparison.study.entries[-1].id
 
 
