@@ -34,6 +34,9 @@ def over_time_chart(results: Any, by: str | None = None, model: str | None = Non
     if not (by := by or next(iter(time_columns(results)), None)):
         raise InputError("The table has no date to draw along.")
     when = results.table.frame[column(results.table, by)].iloc[results.problem.rows].reset_index(drop=True)
+    if (folds := results.problem.folds).finer and by == folds.time:
+        month, *day = (results.table.frame[part].to_numpy()[results.problem.rows] for part in folds.finer)
+        when = pd.to_datetime({"year": when, "month": month, "day": day[0] if day else 1}, errors="coerce")
     if when.dtype.kind not in "iufM":
         raise InputError(f"{quoted(by)} is neither a date nor a number. Choose another column.")
     actual, output, axis = results.problem.y, results.output(model), results.target
