@@ -16,7 +16,8 @@ def need(found, reason):
 @pytest.fixture(scope="session")
 def shared():
     folder = ROOT.parent / "shared"
-    need(folder.is_dir(), "needs the real data files in ../shared")
+    if not (folder / "real").is_dir():
+        pytest.skip("needs the public data files in ../shared/real, which are not part of the repository")
     return folder
 
 

@@ -18,8 +18,11 @@ def line_chart(
     names, kind = list(frame["series"].unique()), frame["x"].dtype.kind
     if kind in "iuf":
         across = alt.X("x:Q", scale=alt.Scale(type="log") if log else FREE)
+    elif kind == "M":
+        years = frame["x"].max() - frame["x"].min() > pd.Timedelta(days=365)
+        across = alt.X("x:T", axis=alt.Axis(format="%b %Y" if years else alt.Undefined))
     else:
-        across = alt.X("x:T") if kind == "M" else alt.X("x:N", sort=None, axis=alt.Axis(labelAngle=-30))
+        across = alt.X("x:N", sort=None, axis=alt.Axis(labelAngle=-30))
     chart = alt.Chart(frame, title=heading, height=420)
     marks = (
         chart.mark_line(point=len(frame) <= 25 * len(names))

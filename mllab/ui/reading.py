@@ -36,7 +36,7 @@ MENUS: dict[str, tuple[str, dict[Any, str]]] = {
     "exact_labels": ("Labels like yes, Yes", {None: "Join", True: "Keep as written"}),
 }
 SHOWN_COLUMNS, SHOWN_ROWS, SHOWN_OFFERS = 200, 50, 3
-CHANGES, EDITS, KEPT = "reading.changes", "reading.edits", "reading.kept"
+CHANGES, EDITS = "reading.changes", "reading.edits"
 
 
 def reading_panel(table: Table) -> Options | None:
@@ -63,10 +63,9 @@ def reading_panel(table: Table) -> Options | None:
     return next((options for options in clicked if options is not None), None)
 
 
-def offers(table: Table) -> Options | None:
+def offers(table: Table, kept: set[str]) -> Options | None:
     """The other readings that the person has neither taken nor declined, for a narrow sidebar."""
-    kept = st.session_state.setdefault(KEPT, set())
-    waiting = [group for group in _by_note(table).items() if (table.name, group[0]) not in kept]
+    waiting = [group for group in _by_note(table).items() if group[0] not in kept]
     clicked = None
     for n, (note, group) in enumerate(waiting[:SHOWN_OFFERS]):
         with st.container(border=True, gap="xsmall"):
@@ -76,7 +75,7 @@ def offers(table: Table) -> Options | None:
                     "That is right",
                     f"offers.{n}",
                     on_click=kept.add,
-                    args=[(table.name, note)],
+                    args=[note],
                     icon=":material/check:",
                 )
                 if (options := _buttons(group, f"offers.{n}")) is not None:

@@ -62,6 +62,7 @@ class Dataset:
     runs: list[KeptRun] = field(default_factory=list)
     open_runs: dict[str, KeptRun] = field(default_factory=dict)  # by task
     state: ViewState = field(default_factory=ViewState)  # of the Data page
+    confirmed: set[str] = field(default_factory=set)  # notes on the reading that the person has agreed with
 
     @property
     def tables(self) -> list[Table]:

@@ -34,7 +34,7 @@ def page():
     from mllab.ui.reading import offers, reading_panel
 
     table = read_table(st.session_state["file"], **st.session_state.setdefault("options", {}))
-    for draw in (offers, reading_panel):
+    for draw in (lambda table: offers(table, st.session_state.setdefault("kept", set())), reading_panel):
         if (options := draw(table)) is not None:
             st.session_state["options"] = options
             st.rerun()

@@ -1,5 +1,6 @@
 """A run on the page: its progress, and then its answer and views."""
 
+import contextlib
 from functools import partial
 from typing import Any
 
@@ -85,6 +86,8 @@ def draw_view(page: Page, run: KeptRun, results: Any, view: View[Any], running: 
     key = f"{page.task.id}.{view.id}"
     with guarded(gently=True):
         controls, chosen = view.resolve(results, run.state)
+        # Under the answer, a control follows the caveat that explains it.
+        above = st.container() if view.group == HEADLINE and controls else contextlib.nullcontext()
         if not running and any(control.kind != "selection" for control in controls):
             with st.container(key=f"controls.{key}", horizontal=True, vertical_alignment="bottom"):
                 for control in controls:
@@ -99,7 +102,8 @@ def draw_view(page: Page, run: KeptRun, results: Any, view: View[Any], running: 
             canvas = Canvas(key, content_width(), press, partial(pick_model, run.state), chosen, select)
         blocks = _blocks(run, results, view, chosen)
         if view.group in (HEADLINE, FOOT):
-            canvas.draw(blocks)
+            with above:
+                canvas.draw(blocks)
             return
         with st.container(), st.spinner("Working it out"):
             canvas.draw(block for block in blocks if not (running and isinstance(block, Download | Text)))

@@ -70,7 +70,7 @@ def table_card(workspace: Workspace, dataset: Dataset) -> None:
             )
     if st.session_state.get("checking"):
         _check(dataset)
-    elif (options := offers(table)) is not None:
+    elif (options := offers(table, dataset.confirmed)) is not None:
         _read_again(dataset, options)
 
 
