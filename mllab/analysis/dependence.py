@@ -39,17 +39,17 @@ def dependence(results: SupervisedResults, by: str, model: str | None = None) ->
     --------
     >>> curve = results.dependence("flipper_length_mm")
     """
-    name = column(results.table, by)
+    name, [fold, *_] = column(results.table, by), results.first_folds(1)
     if name not in results.features or results.table.kinds[name] == "text":
         raise InputError(f"{quoted(name)} is text or no feature, so it has no such curve. Choose another.")
     grid, test = (
         typical_values(results.table.frame[name].iloc[results.problem.rows].dropna()),
-        results.problem.folds.test(0),
+        results.problem.folds.test(fold),
     )
     rows = results.table.frame.iloc[results.problem.rows[test[thinned(len(test), 200)]]]
     varied = pd.concat([rows] * len(grid)).assign(**{name: np.repeat(grid, len(rows))})
     found = results.ask(
-        model, inspection.probe, [{"fold": 0, "X": results.problem.encoder.transform(varied)}]
+        model, inspection.probe, [{"fold": fold, "X": results.problem.encoder.transform(varied)}]
     )[0]
     means = found.reshape(len(grid), len(rows), -1).mean(axis=1)
     return pd.DataFrame(means, pd.Index(grid, name=name), results.problem.labels or [results.target])

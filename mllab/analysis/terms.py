@@ -18,6 +18,7 @@ from mllab.core.wording import counted, listed, quoted
 from mllab.tasks.supervised import as_fitted
 from mllab.tasks.supervised.fitting import fitted_pipeline
 from mllab.tasks.supervised.inference import read_terms
+from mllab.tasks.supervised.log_target import log_shift, logarithm_of
 from mllab.tasks.supervised.rules import tree_nodes, tree_rules
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 TERMS_WRITTEN = 12
 LEVEL = 0.95  # of the intervals
+ENDLESS = 10  # a standard error in log-odds, for one standard deviation; real ones are well below 1
 LINEAR: tuple[Capability, ...] = ("coefficients", "powers")
 STATISTICS = ["std_error", "p_value", "low", "high"]
 
@@ -49,7 +51,7 @@ def coefficients(results: SupervisedResults, model: str | None = None, label: An
 
     Examples
     --------
-    >>> fit = mllab.compare_regressors("penguins.csv", "body_mass_g", models=["linear"])
+    >>> fit = mllab.compare_regressors(penguins, "body_mass_g", models=["linear"])
     >>> list(fit.coefficients())
     ['coefficient', 'std_error', 'p_value', 'low', 'high']
     """
@@ -81,18 +83,19 @@ def terms(results: SupervisedResults, model: str | None = None, label: Any = Non
 
     Examples
     --------
-    >>> fit = mllab.compare_classifiers("penguins.csv", "sex", models=[("logistic", {"penalty": "none"})])
+    >>> fit = mllab.compare_classifiers(penguins, "sex", models=[("logistic", {"penalty": "none"})])
     >>> bool(fit.terms().loc["bill_depth_mm", "odds_ratio_low"] > 1)
     True
     """
     id, table = readable(results, model, *LINEAR).id, _line(results, model, label)
     odds = results.can("log_odds", id) and (len(results.problem.labels) == 2 or "std_error" in table)
-    if odds or _is_of_logarithm(results, id):
+    if odds or results.can("log_link", id) or log_shift(results.problem) == 0:
         ratio = "odds_ratio" if odds else "ratio"
         for name, source in {ratio: "coefficient", f"{ratio}_low": "low", f"{ratio}_high": "high"}.items():
             if source in table:
                 table[name] = np.exp(table[source].where(table[source].abs() < 700))  # or it overflows
     table["importance"] = table.pop("importance")
+    table = table.iloc[np.roll(range(len(table)), -1)]
     return table.sort_values("importance", ascending=False, kind="stable")
 
 
@@ -122,13 +125,13 @@ def equation(results: SupervisedResults, model: str | None = None) -> str:
         lines = lines if code else -lines
     elif labels:
         sides = [f"score of {label}" for label in labels]
+    elif "logarithm" in found:
+        shift, factor = found["logarithm"]
+        side, back = logarithm_of(results.target, shift), f" − {shift:g}" if shift else ""
+        return f"{side} = {_sum(lines[0], found)}\nprediction = {factor:.6g} × exp({side}){back}"
     else:
-        sides = [f"log({results.target})" if _is_of_logarithm(results, id) else results.target]
+        sides = [f"log({results.target})" if results.can("log_link", id) else results.target]
     return "\n".join(f"{side} = {_sum(line, found)}" for side, line in zip(sides, lines, strict=True))
-
-
-def _is_of_logarithm(results: SupervisedResults, model: str) -> bool:
-    return results.can("log_link", model)
 
 
 def _read(results: SupervisedResults, model: str | None) -> dict[str, Any]:
@@ -144,6 +147,7 @@ def _line(results: SupervisedResults, model: str | None, label: Any) -> pd.DataF
     if len(problem.labels) == 2 and code == 0:
         values = -values
     table = pd.DataFrame({"coefficient": values}, pd.Index(found["names"], name="term"))
+    spread = found["spread"]
     if isinstance(uncertainty, str):
         table[STATISTICS] = np.nan
         notes.append(f"There are no standard errors, because {uncertainty}.")
@@ -161,12 +165,18 @@ def _line(results: SupervisedResults, model: str | None, label: Any) -> pd.DataF
                 f"The rows cannot tell these terms from others, so their coefficients are arbitrary and "
                 f"have no standard error: {listed(repeats, 5)}."
             )
+        if problem.labels and (endless := errors * spread > ENDLESS).any():
+            spread = np.where(endless, np.nan, spread)
+            notes.append(
+                "A class is absent from the rows that have these terms, so their coefficients have no "
+                f"finite best value, and are not ranked: {listed(list(table.index[endless]), 5)}."
+            )
         if by := problem.folds.time or problem.folds.group:
             notes.append(
                 f"The standard errors take the rows to be independent. These are split by {quoted(by)} "
                 "since they are not, so the true errors may be larger."
             )
-    table["importance"] = np.append(np.nan, np.abs(values * found["spread"])[1:])
+    table["importance"] = np.append(np.nan, np.abs(values * spread)[1:])
     table.attrs["notes"] = notes
     return table
 

@@ -26,6 +26,7 @@ def compare_regressors(
     features: Sequence[Column] | None = None,
     models: Sequence[Any] | None = None,
     rank_by: str | None = None,
+    target_transform: str | None = "none",
     scaling: str = "standard",
     split: str = "auto",
     folds: int = 5,
@@ -43,6 +44,9 @@ def compare_regressors(
     {data} {target} {features} {models[own]}
     rank_by : {"rmse", "mae", "median_ae", "r2", "mape", "rmsle"}, default "rmse"
         The metric that orders the leaderboard.
+    target_transform : {"none", "log"}, default "none"
+        With "log", models learn log(y), or log(y + 1) if the target has zeros. Scores, predictions and
+        intervals stay in the target's own units, with the bias of going back corrected.
     {scaling} {split} {folds} {holdout} {group} {time} {seed} {time_limit} {progress}
 
     Returns

@@ -32,6 +32,7 @@ def add_compare(commands: Any) -> None:
     option("--models", metavar="X,Y", help="model ids, each with any parameters: ridge:alpha=1,knn:k=3")
     option("--rank-by", metavar="METRIC")
     option("--scaling", help="standard, minmax or none; with no target to predict, also auto, log or robust")
+    option("--target-transform", choices=("none", "log"), help="regression: learn the target's logarithm")
     option("--folds", type=int, metavar="N")
     option("--split", help="auto (the default), shuffled, unshuffled, holdout or leave_one_out")
     option("--group", metavar="COL", help="keep rows that share this column's value in one fold")
@@ -68,6 +69,7 @@ def run(args: argparse.Namespace) -> None:
         "target",
         "rank_by",
         "scaling",
+        "target_transform",
         "folds",
         "split",
         "group",

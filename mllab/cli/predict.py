@@ -10,6 +10,13 @@ def add_predict(commands: Any) -> None:
     parser.add_argument("saved", metavar="SAVED")
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("--level", type=float, help="of a regressor's intervals; default: 0.9")
+    parser.add_argument(
+        "--id",
+        nargs="?",
+        const="",
+        metavar="COL",
+        help="write just this column and the prediction; with no name, the likeliest id or the row's number",
+    )
     parser.add_argument("--encoding")
     parser.add_argument("--sheet")
     parser.set_defaults(run=predict)
@@ -25,11 +32,14 @@ def add_refit(commands: Any) -> None:
 
 def predict(args: argparse.Namespace) -> None:
     from mllab.api.saved import load
+    from mllab.export.predictions import answers_first, likely_id, own_and_answers
     from mllab.export.spreadsheet import csv_text
 
-    answered, notes = load(args.saved).annotate(
-        args.file, args.level, encoding=args.encoding, sheet=args.sheet
-    )
+    model = load(args.saved)
+    answered, notes = model.annotate(args.file, args.level, encoding=args.encoding, sheet=args.sheet)
+    if args.id is not None:
+        id = args.id or likely_id(own_and_answers(answered)[0], [*model.inputs, model.choices["target"]])
+        answered = answers_first(answered, id).iloc[:, :2]
     for note in notes:
         print(note, file=sys.stderr)
     text = csv_text(answered)

@@ -25,6 +25,7 @@ from mllab.tasks.supervised.problem import SupervisedProblem
 from mllab.tasks.supervised.scoring import Scores
 from mllab.tasks.supervised.task import SupervisedTask, SupervisedVerdict
 from mllab.tasks.supervised.tuning import tuned_choices
+from mllab.tasks.supervised.unscored import NO_SCORE
 from mllab.views.state import Threshold
 
 
@@ -47,12 +48,24 @@ class SupervisedResults(Results[SupervisedProblem]):
     parameter_curve = curves.parameter_curve
 
     @property
+    def scored(self) -> bool:
+        """False for a regression on two or three rows, which is only fitted."""
+        return self.problem.folds.count > 0
+
+    def _require_scores(self) -> None:
+        """Raises InputError unless some rows were held out."""
+        if not self.scored:
+            raise InputError(f"No row was held out. {NO_SCORE}")
+
+    @property
     def scores(self) -> Scores:
+        self._require_scores()
         return cast(SupervisedVerdict, self.verdict).scores
 
     @property
     def corrected_score(self) -> float:
         """The best model's score, allowing for the luck of having been picked."""
+        self._require_scores()
         return cast(SupervisedVerdict, self.verdict).corrected
 
     @property
@@ -122,6 +135,9 @@ class SupervisedResults(Results[SupervisedProblem]):
         --------
         >>> rows = results.row_table()
         """
+        if not self.scored:
+            fitted = self.outcomes[self.entry(model).id][0].values["train"]
+            return self.with_columns(pd.DataFrame({"fitted": fitted}), self.problem.rows)
         return self.with_columns(self.held_out(model).drop(columns="actual"), self.tested_rows)
 
     def members(self, model: str | None = None, fold: int | None = None) -> list[tuple[Entry, float]]:
@@ -159,6 +175,7 @@ class SupervisedResults(Results[SupervisedProblem]):
     def first_folds(self, rows: int, most: int = 5) -> list[int]:
         """As few folds as hold this many test rows."""
         folds = self.problem.folds
+        self._require_scores()
         sizes = np.cumsum(np.bincount(folds.test_fold[folds.tested]))
         return list(range(min(most, folds.count, int(np.searchsorted(sizes, rows)) + 1)))
 
@@ -200,7 +217,9 @@ class SupervisedResults(Results[SupervisedProblem]):
         --------
         >>> answered, notes = results.predictor().annotate(penguins)
         """
-        spread = None if self.problem.labels else error_spread(self.scores.truth, self.output(model))
+        spread = None
+        if self.scored and not self.problem.labels:
+            spread = error_spread(self.scores.truth, self.output(model))
         return self._predictor(model, self.estimator(model, threshold), spread)
 
     @documented
@@ -253,6 +272,7 @@ class SupervisedResults(Results[SupervisedProblem]):
 
     def start_tuning(self, seconds: float, models: Sequence[str] | None = None) -> Comparison:
         """The budget becomes a number of candidates, which the study records, so it can be reproduced."""
+        self._require_scores()
         took = self.leaderboard.loc[self.finished, "seconds"].to_dict()
         ids = self.leading(models) if models else None
         choices = tuned_choices(self.problem, self.study, took, self.compute, seconds, ids)
@@ -292,6 +312,7 @@ class SupervisedResults(Results[SupervisedProblem]):
         --------
         >>> script, table = results.sklearn_script()
         """
+        self._require_scores()
         folds = range(self.problem.folds.count)
         weights = [{entry.id: weight for entry, weight in self.members(model, fold)} for fold in folds]
         return plain_script(self.study, self.problem, self.labels[self.entry(model).id], weights, data_file)

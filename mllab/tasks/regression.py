@@ -1,14 +1,22 @@
 """Regression: predict a number."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from mllab.core.errors import InputError
+from mllab.core.study import Study
 from mllab.core.table import Table
+from mllab.core.trial import Trial
 from mllab.core.wording import figure, listed, percentage, quoted
+from mllab.tasks.supervised import unscored
+from mllab.tasks.supervised.log_target import TARGET_TRANSFORM, log_notes
 from mllab.tasks.supervised.metrics import REGRESSION_METRICS
+from mllab.tasks.supervised.problem import SupervisedProblem
 from mllab.tasks.supervised.regressors import REGRESSORS
 from mllab.tasks.supervised.task import SupervisedTask, Target
+from mllab.tasks.task import Outcomes, Verdict
 
 
 class Regression(SupervisedTask):
@@ -16,6 +24,20 @@ class Regression(SupervisedTask):
     title = "Regression"
     models = REGRESSORS
     metrics = REGRESSION_METRICS
+    settings = (TARGET_TRANSFORM, *SupervisedTask.settings)
+    fewest_rows = 2  # a line goes through them
+
+    def pose(self, table: Table, study: Study, key: str) -> SupervisedProblem:
+        problem = super().pose(table, study, key)
+        return replace(problem, notes=[*problem.notes, *log_notes(problem)])
+
+    def plan(self, problem: SupervisedProblem, study: Study) -> list[Trial]:
+        return super().plan(problem, study) if problem.folds.count else unscored.plan(self, study)
+
+    def judge(self, problem: SupervisedProblem, study: Study, outcomes: Outcomes) -> Verdict:
+        if not problem.folds.count:
+            return unscored.judge(self, problem, study, outcomes)
+        return super().judge(problem, study, outcomes)
 
     def targets(self, table: Table) -> list[str]:
         return [name for name in table.kinds if table.frame[name].dtype.kind in "iuf"]

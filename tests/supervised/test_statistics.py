@@ -130,6 +130,13 @@ def test_separated_classes_and_unfinished_descent_get_a_reason_and_no_errors(plo
         assert table["p_value"].isna().all() and why in table.attrs["notes"][0]
 
 
+def test_a_level_with_one_class_is_not_ranked_first(plots):
+    frame = plots[0].assign(good=lambda frame: (frame["kind"] == "c") & (frame["soil"] != "sand"))
+    models = [("logistic", {"penalty": "none"})]
+    table = mllab.compare_classifiers(frame[["rain", "soil", "good"]], "good", models=models, **PLAIN).terms()
+    assert list(table.index[-2:]) == ["soil = sand", "(intercept)"] and "sand" in table.attrs["notes"][0]
+
+
 def test_a_button_adds_the_model_that_has_p_values(plots):
     results = mllab.compare_regressors(plots[0][["rain", "crop"]], "crop", models=["ridge"], **PLAIN)
     [button] = [

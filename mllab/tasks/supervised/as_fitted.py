@@ -20,6 +20,7 @@ from mllab.estimators.boosting import BoostingClassifier, BoostingRegressor
 from mllab.estimators.descent import GradientDescentRegressor
 from mllab.estimators.forest import ForestClassifier, ForestRegressor
 from mllab.estimators.kernels import Landmarks
+from mllab.estimators.logarithm import LogTarget
 from mllab.estimators.neighbours import KdeBayes, NeighboursClassifier, NeighboursRegressor
 from mllab.estimators.ridge import AutoRidge
 from mllab.estimators.svm import LandmarksFirst, LandmarkSvc, LandmarkSvr
@@ -61,6 +62,13 @@ def steps_of(model: Any) -> list[Step]:
             return _noted(steps_of(model.estimator_), *notes)
         case LandmarksFirst():
             return steps_of(model.estimator_)
+        case LogTarget():
+            learnt = f"log(y + {model.shift:g})" if model.shift else "log(y)"
+            note = f"What follows learns {learnt}. Its exponential times the factor is the prediction."
+            return [
+                _step("LogTarget", note, shift=model.shift, factor=model.factor_),
+                *steps_of(model.estimator_),
+            ]
         case OnSample():
             return _noted(steps_of(model.estimator_), f"Fitted on a sample of at most {model.rows:,} rows.")
         case Committee():

@@ -16,11 +16,13 @@ from mllab.core.study import OWN_MODEL, Entry
 from mllab.core.trial import Unsuitable, fingerprint
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.inner import fit_on, output
+from mllab.estimators.logarithm import LogTarget
 from mllab.estimators.wrappers import OnSample, training_sample
 from mllab.tasks.preparation import MOST_INDICATORS, TOPICS, category_positions, preparer
 from mllab.tasks.supervised.as_fitted import steps_of
 from mllab.tasks.supervised.classifiers import CLASSIFIERS
 from mllab.tasks.supervised.families import Shape
+from mllab.tasks.supervised.log_target import transformed
 from mllab.tasks.supervised.problem import SupervisedProblem
 from mllab.tasks.supervised.regressors import REGRESSORS
 from mllab.tasks.supervised.shortcuts import FIT, shortcut_taken
@@ -109,7 +111,9 @@ def unfitted_model(problem: SupervisedProblem, entry: Entry, final: bool = False
         own = clone(entry.estimator)
         if is_classifier(own) != bool(problem.labels):
             raise Unsuitable(f"It is not a scikit-learn {'classifier' if problem.labels else 'regressor'}.")
-        return BestOf([own]) if problem.labels and not hasattr(own, "predict_proba") else own
+        if problem.labels and not hasattr(own, "predict_proba"):
+            return BestOf([own])
+        return transformed(problem, catalogued(problem, entry), own)
     model, encoder, seed = catalogued(problem, entry), problem.encoder, problem.study.seed
     if model.no_negatives and problem.y.min() < 0:
         raise Unsuitable("It cannot predict a target that goes below zero.")
@@ -123,7 +127,9 @@ def unfitted_model(problem: SupervisedProblem, entry: Entry, final: bool = False
         for params in candidates(model, entry, seed)
     ]
     estimator = BestOf(built, in_order=False) if entry.search else built[0]
-    return OnSample(estimator, shortcut.sample, seed) if shortcut and shortcut.sample else estimator
+    if shortcut and shortcut.sample:
+        estimator = OnSample(estimator, shortcut.sample, seed)
+    return transformed(problem, model, estimator)
 
 
 def fit(
@@ -166,7 +172,9 @@ def score(problem: SupervisedProblem, entry: Entry, fold: int) -> dict[str, Any]
     if (held_out := _inner_output(problem, model, data)) is not None:
         values["inner_errors"] = errors(held_out, data.y[data.inner == 0])
     if entry.search:
-        search = model.estimator_ if isinstance(model, OnSample) else model
+        search = model
+        while isinstance(search, LogTarget | OnSample):
+            search = search.estimator_
         values["chosen"] = candidates(catalogued(problem, entry), entry, problem.study.seed)[search.chosen_]
     return values
 

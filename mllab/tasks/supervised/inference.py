@@ -12,6 +12,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, TweedieRe
 from mllab.core.study import Entry
 from mllab.core.trial import Unsuitable
 from mllab.estimators.descent import GradientDescentRegressor
+from mllab.estimators.logarithm import LogTarget
 from mllab.tasks.supervised.fitting import fit
 from mllab.tasks.supervised.interpretation import Terms, fitted_weights, innermost
 from mllab.tasks.supervised.problem import SupervisedProblem
@@ -42,12 +43,15 @@ def read_terms(problem: SupervisedProblem, entry: Entry) -> dict[str, Any]:
         "spread": spread,
     }
     found["typical"] = float(np.std(X @ weights[:, 1:].T)) or np.inf  # how far the equation usually moves
+    y = data.y
+    if isinstance(model, LogTarget):
+        found["logarithm"], y = (model.shift, model.factor_), np.log(y + model.shift)
     if not _has_no_penalty(last):
         return found | {"uncertainty": None}
     try:
         if weights.size > MOST_WEIGHTS:
             raise Unsuitable(f"it has more than {MOST_WEIGHTS:,} terms")
-        return found | {"uncertainty": _uncertainty(last, terms, X, data.y, weights)}
+        return found | {"uncertainty": _uncertainty(last, terms, X, y, weights)}
     except Unsuitable as why:
         return found | {"uncertainty": str(why)}
 

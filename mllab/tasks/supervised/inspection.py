@@ -11,6 +11,7 @@ from mllab.tasks.feature_names import prepared_names
 from mllab.tasks.preparation import preparer
 from mllab.tasks.supervised.fitting import catalogued, fit, outputs, prepare
 from mllab.tasks.supervised.interpretation import innermost
+from mllab.tasks.supervised.log_target import as_learnt
 from mllab.tasks.supervised.problem import SupervisedProblem
 
 PATH_ROWS, PATH_COLUMNS = 20_000, 10
@@ -56,7 +57,8 @@ def penalty_path(problem: SupervisedProblem, entry: Entry) -> dict[str, Any]:
     """The largest coefficients of ridge or lasso, per standard deviation, as the penalty grows."""
     data = prepare(problem, "scaled", None)
     rows = np.random.default_rng(0).permutation(len(data.y))[:PATH_ROWS]
-    X, y = data.X[rows] - data.X[rows].mean(axis=0), data.y[rows] - data.y[rows].mean()
+    y = as_learnt(problem, data.y[rows])
+    X, y = data.X[rows] - data.X[rows].mean(axis=0), y - y.mean()
     if "sparse" in catalogued(problem, entry).can:
         alphas, path, _ = lasso_path(X, y, alphas=40, max_iter=300, tol=1e-3)
     else:
@@ -73,7 +75,7 @@ def penalty_path(problem: SupervisedProblem, entry: Entry) -> dict[str, Any]:
 def descents(problem: SupervisedProblem, entry: Entry, rates: list[float], steps: int) -> dict[str, Any]:
     """The cost by step at each learning rate, with and without scaling, and the least cost there is."""
     rows = np.random.default_rng(0).permutation(len(problem.y))[:PATH_ROWS]
-    y = problem.y[rows]
+    y = as_learnt(problem, problem.y[rows])
     costs: dict[tuple[str, float], np.ndarray] = {}
     for scaling in ("none", "standard"):
         X = preparer(problem.encoder, "scaled", scaling, 0, "continuous").fit_transform(problem.X[rows], y)

@@ -15,6 +15,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from mllab.core.trial import Unsuitable
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.encoding import ColumnEncoder
+from mllab.estimators.logarithm import LogTarget
 from mllab.estimators.wrappers import OnSample
 from mllab.tasks.feature_names import blocks, prepared_names
 
@@ -23,8 +24,8 @@ RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def unwrapped(model: Any) -> Any:
-    """What was fitted in the end, inside any search or sample."""
-    return unwrapped(model.estimator_) if isinstance(model, BestOf | OnSample) else model
+    """What was fitted in the end, inside any search, sample or logarithm."""
+    return unwrapped(model.estimator_) if isinstance(model, BestOf | LogTarget | OnSample) else model
 
 
 def innermost(model: Any) -> tuple[Any, Callable[[Any], Any]]:

@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from mllab.estimators.encoding import DATE_PARTS, ColumnEncoder
+from mllab.estimators.logarithm import LogTarget
 from mllab.tasks.feature_names import blocks, level_name, prepared_names
 from mllab.tasks.supervised.interpretation import innermost
 
@@ -35,6 +36,8 @@ def tree_nodes(encoder: ColumnEncoder, pipeline: Pipeline, labels: list[Any], de
     model, conditions = innermost(pipeline[-1])[0], _conditions(encoder, pipeline[0])
     tree = (model if labels else model.regressor_).tree_
     values = tree.value[:, 0] if labels else model.transformer_.inverse_transform(tree.value[:, 0])
+    if isinstance(pipeline[-1], LogTarget):
+        values = pipeline[-1].restored(values)
 
     def walk(node: int, parent: int, bounds: Bounds, level: int) -> Iterator[dict[str, Any]]:
         rule = " and ".join(condition(bounds) for condition in dict.fromkeys(conditions[n] for n in bounds))

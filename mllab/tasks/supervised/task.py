@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from mllab.core.catalogue import Shortcut
+from mllab.core.catalogue import Param, Shortcut
 from mllab.core.errors import InputError
 from mllab.core.notes import Answer, Note, Remedy
 from mllab.core.study import Study
@@ -30,9 +30,9 @@ from mllab.tasks.supervised.scoring import Scores, fitted_entries
 from mllab.tasks.supervised.shortcuts import fit_in_full, shortcut_taken
 from mllab.tasks.supervised.shuffled import shuffled_score, shuffled_trials
 from mllab.tasks.supervised.uncertainty import after_picking, standard_error
+from mllab.tasks.supervised.unscored import FEWEST_TO_SCORE, no_folds
 from mllab.tasks.task import Outcomes, Task, Verdict
 
-FEWEST_ROWS = 4  # two to learn from and two to test on
 BLENDED_FOR = ("rmse", "r2", "log_loss")  # the metrics that a blend's weights aim at
 
 
@@ -54,8 +54,9 @@ class SupervisedVerdict(Verdict):
 
 class SupervisedTask(Task[SupervisedProblem]):
     metrics: ClassVar[dict[str, HeldOutMetric]]  # type: ignore[assignment]
-    settings = folds.SETTINGS
+    settings: ClassVar[tuple[Param, ...]] = folds.SETTINGS
     supervised = takes_folds = True
+    fewest_rows: ClassVar[int] = FEWEST_TO_SCORE
 
     @abstractmethod
     def read_target(self, values: pd.Series) -> Target: ...
@@ -88,14 +89,17 @@ class SupervisedTask(Task[SupervisedProblem]):
         rows = np.flatnonzero(values.notna())
         notes = folds.set_aside(len(values) - len(rows), study.target)
         rows, untimed = folds.timed_rows(table, study, rows)
-        if len(rows) < FEWEST_ROWS:
+        if len(rows) < self.fewest_rows:
             raise InputError(
                 f"Only {counted(len(rows), 'row has', 'rows have')} a {name}. "
-                f"At least {FEWEST_ROWS} are needed."
+                f"At least {self.fewest_rows} are needed."
             )
         target = self.read_target(values.iloc[rows])
         rows = rows[target.usable]
-        split = folds.make_folds(table, study, rows, target.y if target.labels else None, finer)
+        if len(rows) < FEWEST_TO_SCORE and not target.labels:
+            split = no_folds(len(rows))
+        else:
+            split = folds.make_folds(table, study, rows, target.y if target.labels else None, finer)
         encoder = encoder_for(table, study.features)
         X = encoder.transform(table.frame if len(rows) == len(values) else table.frame.iloc[rows])
         notes = [*notes, *untimed, *target.notes, *split.notes]
@@ -121,7 +125,7 @@ class SupervisedTask(Task[SupervisedProblem]):
         trials = [Trial(fitting.score, entry, {"fold": fold}) for entry, fold in pairs]
         return trials + shuffled_trials(problem, study, self.model)
 
-    def judge(self, problem: SupervisedProblem, study: Study, outcomes: Outcomes) -> SupervisedVerdict:
+    def judge(self, problem: SupervisedProblem, study: Study, outcomes: Outcomes) -> Verdict:
         scores = Scores(problem, study, outcomes, list(self.metrics.values()), self.model)
         metric = self.metrics[str(study.rank_by)]
         board = self.leaderboard(study, {entry.id: scores.row(entry) for entry in study.entries})

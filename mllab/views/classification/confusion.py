@@ -41,7 +41,7 @@ def confusion_chart(results: ClassificationResults, model: str | None = None) ->
     if len(shown) < len(counts):
         subtitle += f", the {len(shown)} commonest classes"
     if threshold := results.thresholds.get(results.entry(model).id):
-        subtitle += f"; {quoted(threshold.label)} from {threshold.probability:.0%} up"
+        subtitle += f"; {quoted(threshold.label)} from {100 * threshold.probability:.3g}% up"
     cell = alt.selection_point(CELL, fields=["actual", "predicted"])
     base = alt.Chart(frame).encode(
         alt.X("predicted:N", title=f"Predicted {target}", sort=names).axis(

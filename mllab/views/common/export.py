@@ -34,11 +34,13 @@ def _blocks(results: Any, chosen: Chosen) -> Blocks:
     yield Text(f"The chosen model: {results.name()}", "heading")
     if results.task.supervised:
         if threshold := results.thresholds.get(chosen["model"]):
-            yield Text(
-                f"It says {quoted(threshold.label)} from a probability of {threshold.probability:.0%} up."
+            chance = f"{100 * threshold.probability:.3g}%"
+            yield Text(f"It says {quoted(threshold.label)} from a probability of {chance} up.")
+        if results.scored:
+            yield Download("Held-out predictions (CSV)", results.rows_csv, "rows.csv")
+            yield Download(
+                "scikit-learn script (zip)", lambda: _zipped(*results.sklearn_script()), "model.zip"
             )
-        yield Download("Held-out predictions (CSV)", results.rows_csv, "rows.csv")
-        yield Download("scikit-learn script (zip)", lambda: _zipped(*results.sklearn_script()), "model.zip")
     else:
         yield Download("The table with its results (CSV)", results.rows_csv, "rows.csv")
         results.predictor(chosen["model"])  # a method that cannot take new rows says so here

@@ -1,5 +1,8 @@
 """The views of the regression page, in order."""
 
+from dataclasses import replace
+from typing import Any
+
 from mllab.views.common.answer import ANSWER
 from mllab.views.common.export import EXPORT
 from mllab.views.common.leaderboard import LEADERBOARD
@@ -23,11 +26,22 @@ from mllab.views.supervised.tree import TREE
 from mllab.views.supervised.tuning import TUNING
 from mllab.views.supervised.what_ran import WHAT_RAN
 from mllab.views.supervised.why import WHY
+from mllab.views.view import View
 
-VIEWS = (
-    *(ANSWER, LEAKS, SUPERVISED_FIGURES, REGRESSION_OVERVIEW),
-    *(PREDICTIONS, OVER_TIME, MISTAKES, SCORES),
-    *(WHY, FITTED_CURVES, EQUATION, TREE, DESCENT),
-    *(TUNING, LEARNING_CURVES, PENALTY_PATH, WHAT_RAN),
+
+def _if_scored(*views: View[Any]) -> list[View[Any]]:
+    """These need held-out rows, which a table of two or three has none of."""
+
+    def limited(view: View[Any]) -> View[Any]:
+        return replace(view, applies=lambda results: results.scored and view.applies(results))
+
+    return list(map(limited, views))
+
+
+VIEWS: tuple[View[Any], ...] = (
+    *(ANSWER, LEAKS, SUPERVISED_FIGURES),
+    *_if_scored(REGRESSION_OVERVIEW, PREDICTIONS, OVER_TIME, MISTAKES, SCORES, WHY),
+    *(FITTED_CURVES, EQUATION, TREE, DESCENT),
+    *(*_if_scored(TUNING, LEARNING_CURVES), PENALTY_PATH, WHAT_RAN),
     *(PREDICT_ROW, PREDICT_FILE, LEADERBOARD, NOTES, METHOD, EXPORT),
 )

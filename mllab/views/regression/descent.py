@@ -16,6 +16,7 @@ from mllab.charts.style import GREY, Chart, colour_scale, panels, plain, sample_
 from mllab.core.blocks import Grid
 from mllab.core.wording import figure
 from mllab.tasks.supervised.inspection import PATH_ROWS
+from mllab.tasks.supervised.log_target import as_learnt
 from mllab.views.blocks import plot
 from mllab.views.controls import Control, choice
 from mllab.views.view import Blocks, Chosen, View
@@ -63,7 +64,7 @@ def contour_chart(
 ) -> Chart:
     columns = [by] if by else telling_numbers(results, results.problem.y)[:1]
     rows, points = complete_rows(results, columns, 1)
-    x, y = points[:, 0], results.problem.y[rows]
+    x, y = points[:, 0], as_learnt(results.problem, results.problem.y[rows])
     bowl = Bowl.of((x - x.mean()) / x.std() if scaled else x, y)
     excess = bowl.cost(np.zeros(2)) - bowl.least or bowl.least or 1
 

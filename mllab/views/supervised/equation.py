@@ -39,7 +39,7 @@ UNPENALISED = {
 
 
 def terms_chart(results: SupervisedResults, model: str | None = None, label: Any = None) -> Chart:
-    table = results.terms(model, label).iloc[:-1]
+    table = results.terms(model, label).dropna(subset="importance")
     subtitle = f"{results.name(readable(results, model, *LINEAR).id)}, fitted on all rows"
     if len(table) > MOST_DRAWN:
         subtitle += f". The top {MOST_DRAWN} of {len(table):,} terms"

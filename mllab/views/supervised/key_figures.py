@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from mllab.core.blocks import KeyFigures
+from mllab.analysis.terms import LINEAR
+from mllab.core.blocks import KeyFigures, Text
 from mllab.core.wording import percentage, quoted
 from mllab.tasks.supervised.scoring import BASELINE
 from mllab.views.common.key_figures import KEY_FIGURES, main_scores
@@ -14,6 +15,10 @@ SCORED = ("accuracy", "precision", "recall")
 
 def _blocks(results: Any, chosen: Chosen) -> Blocks:
     id, classifies = results.entry().id, bool(results.problem.labels)
+    if not results.scored:
+        if results.able_to(*LINEAR):  # so few rows can be read from their fit
+            yield Text(results.equation(), "code", reveals_rows=True)
+        return
     if id in results.thresholds:
         label, probability = results.thresholds[id]
         found = results.at_threshold(probability, id, label)
