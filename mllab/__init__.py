@@ -21,6 +21,8 @@ _HOMES = {
     "Table": "mllab.core.table",
     "read_table": "mllab.tables",
     "sample_file": "mllab.samples",
+    "describe": "mllab.api.explore",
+    "related": "mllab.api.explore",
     "compare_regressors": "mllab.api.compare",
     "compare_classifiers": "mllab.api.compare",
     "compare_clusterings": "mllab.api.compare",

@@ -3,6 +3,8 @@ from mllab.api.compare import compare_clusterings as compare_clusterings
 from mllab.api.compare import compare_densities as compare_densities
 from mllab.api.compare import compare_embeddings as compare_embeddings
 from mllab.api.compare import compare_regressors as compare_regressors
+from mllab.api.explore import describe as describe
+from mllab.api.explore import related as related
 from mllab.api.saved import load as load
 from mllab.api.saved import refit as refit
 from mllab.core.errors import InputError as InputError

@@ -46,6 +46,13 @@ def held_out(results: SupervisedResults, model: str | None = None) -> pd.DataFra
     return pd.DataFrame(columns, results.table.frame.index[rows])
 
 
+def worst_first(results: SupervisedResults, model: str | None = None, count: int = 50) -> np.ndarray:
+    """Positions among the tested rows."""
+    output, truth = results.output(model), results.scores.truth
+    wrongness = 1 - output[np.arange(len(truth)), truth] if results.problem.labels else np.abs(truth - output)
+    return np.argsort(-wrongness, kind="stable")[:count]
+
+
 @documented
 def worst_rows(results: SupervisedResults, model: str | None = None, count: int = 50) -> pd.DataFrame:
     """The held-out rows with the largest errors, or the least probability for their true class.
@@ -65,7 +72,5 @@ def worst_rows(results: SupervisedResults, model: str | None = None, count: int 
     --------
     >>> worst = results.worst_rows(count=5)
     """
-    output, truth = results.output(model), results.scores.truth
-    wrongness = 1 - output[np.arange(len(truth)), truth] if results.problem.labels else np.abs(truth - output)
-    order = np.argsort(-wrongness, kind="stable")[:count]
+    order = worst_first(results, model, count)
     return results.with_columns(held_out(results, model).iloc[order], results.tested_rows[order], first=True)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from mllab.analysis.columns import grouped
 from mllab.core.docstrings import documented
-from mllab.core.wording import figure
 from mllab.tasks.task import column
 
 if TYPE_CHECKING:
@@ -41,42 +41,25 @@ def segment_scores(results: SupervisedResults, by: str, model: str | None = None
     >>> int(classification.segment_scores("species").loc["Chinstrap", "rows"])
     68
     """
-    parts = segments(results.table.frame[column(results.table, by)].iloc[results.tested_rows])
+    parts = grouped(
+        results.table.frame[column(results.table, by)].iloc[results.tested_rows], MOST_SEGMENTS, RANGES
+    )
     decided, truth = results.decided(model), results.scores.truth
 
-    def grouped(**columns: Any) -> Any:
+    def by_part(**columns: Any) -> Any:
         return pd.DataFrame({"segment": parts, "rows": 1, **columns}).groupby("segment", observed=True)
 
     if not results.problem.labels:
         errors = np.abs(truth - decided)
-        rows = grouped(actual=truth, predicted=decided, mae=errors, rmse=errors**2)
+        rows = by_part(actual=truth, predicted=decided, mae=errors, rmse=errors**2)
         return rows.mean().assign(rows=rows.size(), rmse=lambda means: np.sqrt(means["rmse"]))
-    scores = grouped(wrong=decided != truth).sum()
+    scores = by_part(wrong=decided != truth).sum()
     scores["share_wrong"] = scores["wrong"] / scores["rows"]
     if (code := results.problem.positive(results.study.positive)) is None:
         return scores
     member, called = truth == code, decided == code
-    counts = grouped(positive=member, found=member & called, false_alarms=~member & called).sum()
+    counts = by_part(positive=member, found=member & called, false_alarms=~member & called).sum()
     return scores.join(counts.drop(columns="rows")).assign(
         recall=counts["found"] / counts["positive"],
         precision=counts["found"] / (counts["found"] + counts["false_alarms"]),
     )
-
-
-def segments(values: pd.Series) -> pd.Categorical:
-    """Ranges of about equal size for numbers and dates; otherwise the commonest values."""
-    if values.dtype.kind in "iufM" and values.nunique() > MOST_SEGMENTS:
-        ranges = pd.qcut(values, RANGES, labels=False, duplicates="drop")
-        ends = values.groupby(ranges.to_numpy()).agg(["min", "max"])
-        names = {part: f"{_end(low)} to {_end(high)}" for part, low, high in ends.itertuples()}
-        parts, order = ranges.map(names), list(names.values())
-    else:
-        order = [str(value) for value in values.value_counts().head(MOST_SEGMENTS).sort_index().index]
-        parts = values.astype("str").where(values.astype("str").isin(order) | values.isna(), "(others)")
-    return pd.Categorical(parts.fillna("(missing)"), list(dict.fromkeys([*order, "(others)", "(missing)"])))
-
-
-def _end(value: Any) -> str:
-    if isinstance(value, pd.Timestamp):
-        return f"{value:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
-    return f"{value:,.0f}" if value % 1 == 0 and abs(value) < 1e15 else figure(value, 4)

@@ -13,6 +13,7 @@ from mllab.core.errors import InputError
 if TYPE_CHECKING:
     from mllab.core.table import Table
 
+MOST_RELATED = 15
 PLAIN_OPTIONS = (
     "encoding",
     "sheet",
@@ -63,6 +64,7 @@ def add_inspect(subparsers: Any) -> None:
     parser = subparsers.add_parser("inspect", help="show how a file is read: rows, columns, kinds and notes")
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--target", metavar="COL", help="also list the columns most related to this one")
     add_reading_options(parser)
     parser.set_defaults(run=_inspect)
 
@@ -87,9 +89,11 @@ def _inspect(args: argparse.Namespace) -> None:
 
     table = table_from(args)
     columns, rows = summarise(table), len(table.frame)
+    related = _related(table, args.target) if args.target else []
     if args.json:
         offers = [vars(offer) for offer in table.offers]
         about = {"name": table.name, "rows": rows, "columns": columns, "detected": table.detected}
+        about |= {"related": related} if args.target else {}
         print(json.dumps(about | {"notes": table.notes, "offers": offers}, indent=2))
         return
     print(f"{table.name}: {counted(rows, 'row')}, {counted(len(columns), 'column')}")
@@ -100,12 +104,26 @@ def _inspect(args: argparse.Namespace) -> None:
         unused = f" (not a feature: {column['unusable']})" if column["unusable"] else ""
         lines.append([column["name"], column["kind"], f"{column['missing']:,}", column["values"] + unused])
     _print_aligned(lines)
+    if related:
+        print(f"\nMost related to {_printable(args.target)}, from 0 to 1")
+        _print_aligned(
+            [
+                [one["column"], f"{one['strength']:.3f}", "" if one["beyond_chance"] else "could be chance"]
+                for one in related[:MOST_RELATED]
+            ]
+        )
     if table.notes:
         print("\nNotes")
     for note in table.notes:
         print(f"- {_printable(note)}")
         for offer in (offer for offer in table.offers if offer.note == note):
             print(f"  {_printable(offer.action)}: {_printable(_as_flags(offer.options, table.options))}")
+
+
+def _related(table: "Table", target: str) -> list[Any]:
+    from mllab.api.explore import related
+
+    return related(table, target).reset_index().to_dict("records")
 
 
 def _as_flags(options: dict[str, Any], given: dict[str, Any]) -> str:

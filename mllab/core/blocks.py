@@ -50,6 +50,9 @@ class Grid(Block):
     title: str = ""
     shares: Sequence[str] = ()  # columns shown as percentages
     exact: Sequence[str] = ()  # the user's own columns, which are never rounded
+    bars: Sequence[str] = ()  # columns whose cells are lists of counts, which the app draws as small charts
+    figures: Sequence[str] = ()  # columns of numbers that are written already
+    in_sight: int = 12  # rows, before the app scrolls
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,6 +70,13 @@ def with_steps(table: Table, steps: Any) -> Table:
     return replace(shaped, notes=[*base.notes, *notes_on(shaped), *shaping.notes])
 
 
+def with_step(table: Table, step: Step) -> Table:
+    try:
+        return with_steps(table, [*table.steps, step])
+    except StepError as error:
+        raise InputError(error.reason) from error
+
+
 def without_rows_left_out(table: Table) -> tuple[Table, list[Step]]:
     """A table as read and steps that give the same table, but hold nothing of the rows that were left out."""
     if table.base is None or table.kept is None:

@@ -10,7 +10,7 @@ from mllab.core.table import Step
 from mllab.core.wording import listed, quoted
 from mllab.steps.formulas import calculated, merged
 from mllab.steps.lineage import sources_of
-from mllab.steps.shaping import Shaping, check_rows, items, label, number
+from mllab.steps.shaping import LONGEST_NAME, Shaping, check_rows, items, label, number
 
 SIGNS = {"sum": " + ", "difference": " − ", "product": " × ", "ratio": " / "}
 MOST_BINS, MOST_TERMS = 100, 1000
@@ -52,6 +52,7 @@ def bins(shaping: Shaping, step: Step) -> Step:
             raise InputError(f"It needs a count from 2 to {MOST_BINS}, and “equal” as “rows” or “width”.")
         if not (edges := _edges(_present(shaping, step), count, equal)):
             raise InputError(f"{quoted(step['column'])} has too few different values for these bins.")
+    edges = sorted({float(f"{edge:.15g}") for edge in edges})  # as their names have them
     return _made(shaping, step, f"{step['column']} (bins)", column=step["column"], edges=edges)
 
 
@@ -68,7 +69,7 @@ def order(shaping: Shaping, step: Step) -> Step:
 def merge(shaping: Shaping, step: Step) -> Step:
     values = shaping.values(step.get("column"), "category")
     name, names = step["column"], shaping.levels(values, items(step, "levels"))
-    usual = " or ".join(names) if len(" or ".join(names)) <= 60 else "Other"
+    usual = " or ".join(names) if len(names) <= 3 and len(" or ".join(names)) <= LONGEST_NAME else "Other"
     into = label(usual if step.get("into") is None else step["into"], "The level's name")
     earlier = shaping.schema[name].get("merged", {})
     if into in earlier:

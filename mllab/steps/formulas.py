@@ -57,5 +57,5 @@ def bin_names(edges: Sequence[float]) -> list[str]:
 
 
 def in_full(value: float) -> str:
-    """Every digit, with commas only from five of them, which leaves years alone."""
-    return (f"{value:,}" if abs(value) >= 10_000 else f"{value + 0.0}").removesuffix(".0")
+    """Every digit that is not rounding error, with commas only from five, which leaves years alone."""
+    return f"{value:,.15g}" if abs(value) >= 10_000 else f"{value + 0.0:.15g}"

@@ -18,11 +18,12 @@ TESTS = {
     "at_most": "is at most",
     "equals": "is",
     "between": "is between",
+    "outside": "is not between",
     "one_of": "is one of",
     "contains": "contains",
     "missing": "is missing",
 }
-ORDERED = ("above", "at_least", "below", "at_most", "equals", "between", "missing")
+ORDERED = ("above", "at_least", "below", "at_most", "equals", "between", "outside", "missing")
 COMPARISONS = dict(
     zip(ORDERED, (operator.gt, operator.ge, operator.lt, operator.le, operator.eq), strict=False)
 )
@@ -52,9 +53,10 @@ def by_condition(shaping: Shaping, step: Step) -> Step:
     elif test == "one_of":
         settled["value"] = names = shaping.levels(values, items(step, "value"))
         met = values.cat.codes.isin(np.flatnonzero(values.cat.categories.map(str).isin(names)))
-    elif test == "between":
+    elif test in ("between", "outside"):
         settled["value"] = low, high = [_bound(values, end) for end in items(step, "value", 2, 2)]
         met = _compared(values, "at_least", low) & _compared(values, "at_most", high)
+        met = met if test == "between" else ~met & values.notna()
     elif values.dtype.kind in "iufM":
         settled["value"] = _bound(values, step.get("value"))
         met = _compared(values, test, settled["value"])

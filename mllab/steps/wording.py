@@ -44,15 +44,8 @@ def notes_on(table: Table) -> list[Note]:
         Note(f"Step {number}: {described(step)}", "reading", reveals_rows=True)
         for number, step in enumerate(table.steps, 1)
     ]
-    for step in table.steps:
-        if "name" in step and (sources := sources_of(table.schema, step["name"], replayed=True)):
-            lost = table.frame[step["name"]].isna() & table.frame[list(dict.fromkeys(sources))].notna().all(
-                axis=1
-            )
-            if lost.any():
-                rows = counted(int(lost.sum()), "row")
-                text = f"{quoted(step['name'])} cannot be worked out for {rows}, where it is missing."
-                notes.append(Note(text, "reading"))
+    gaps = [gaps_made(table, step["name"]) for step in table.steps if "name" in step]
+    notes += [Note(text, "reading") for text in gaps if text]
     by_reason: Counter[str] = Counter()
     for step, count in zip(table.steps, table.left_out, strict=True):
         if count:
@@ -64,6 +57,15 @@ def notes_on(table: Table) -> list[Note]:
     text = f"Steps left out {total:,} of the {total + len(table.frame):,} rows, {joined(reasons)}."
     closing = FLATTERED if REASONS["mistakes"] in by_reason else "What is found holds for rows like the rest."
     return [Note(f"{text} {closing}", "caveat"), *notes]
+
+
+def gaps_made(table: Table, name: str) -> str:
+    """A sentence, if a made column is missing where its sources are not."""
+    sources = list(dict.fromkeys(sources_of(table.schema, name, replayed=True)))
+    lost = int((table.frame[name].isna() & table.frame[sources].notna().all(axis=1)).sum())
+    if not (sources and lost):
+        return ""
+    return f"{quoted(name)} cannot be worked out for {counted(lost, 'row')}, where it is missing."
 
 
 def notes_on_target(table: Table, target: str) -> list[Note]:
@@ -99,7 +101,7 @@ def _condition(step: Step) -> str:
         return f"is {listed(value)}" if len(value) == 1 else f"is one of {listed(value)}"
     ends = [
         quoted(end) if isinstance(end, str) else in_full(end)
-        for end in (value if test == "between" else [value])
+        for end in (value if test in ("between", "outside") else [value])
     ]
     words = DATE_TESTS.get(test, TESTS[test]) if isinstance(value, str) else TESTS[test]
     return f"{words} {' and '.join(ends)}"

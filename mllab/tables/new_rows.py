@@ -19,7 +19,7 @@ from mllab.tables.formats import read_file
 from mllab.tables.frames import as_text, content_digest, read_frame
 from mllab.tables.options import Options
 from mllab.tables.remarks import Remark, publish
-from mllab.tables.transposing import transposed
+from mllab.tables.transposing import transposed, was_transposed
 from mllab.tables.trimming import name_columns
 
 Schema = Mapping[str, Mapping[str, Any]]
@@ -113,8 +113,9 @@ def read_like(source: Any, schema: Schema, columns: Sequence[str], **options: An
 
 def _lies_on_its_side(grid: Grid, schema: Schema, columns: Sequence[str]) -> bool:
     """After a transposed training file, new samples may come as columns too, or as rows."""
-    turned = any(about.get("transposed") for about in schema.values())
-    return turned and set(grid.names).isdisjoint([*columns, *to_read(schema, columns, lambda name: False)])
+    return was_transposed(schema) and set(grid.names).isdisjoint(
+        [*columns, *to_read(schema, columns, lambda name: False)]
+    )
 
 
 def _as_frame(source: Any) -> pd.DataFrame | None:

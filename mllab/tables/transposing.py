@@ -1,6 +1,8 @@
 """A table whose samples are its columns, turned so that they are its rows."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,6 +48,10 @@ def transposed(grid: Grid) -> Grid:
         index=None,
         kinds={SAMPLES: "id"} if grid.has_header and names.count(SAMPLES) == 1 else {},
     )
+
+
+def was_transposed(schema: Mapping[str, Mapping[str, Any]]) -> bool:
+    return any(about.get("transposed") for about in schema.values())
 
 
 def _measurements(cells: pd.Series) -> bool:

@@ -28,7 +28,8 @@ from mllab.export.html import as_html
 from mllab.ui.text import bullets, literal
 
 MOST_ROWS, MOST_COLUMNS = 1000, 200
-ROW_HEIGHT, ROWS_IN_SIGHT = 32, 12
+ROW_HEIGHT = 32
+BARS = "#56B4E9"
 SCRIPT = Path(__file__).with_name("leaderboard.js").read_text("utf-8")
 
 
@@ -152,7 +153,9 @@ def _grid(block: Grid) -> None:
         formats[name] = st.column_config.NumberColumn(
             format="%.3g" if places is None else f"%,.{places}f{unit}"
         )
-    height = ROW_HEIGHT * min(len(shown), ROWS_IN_SIGHT) + 38
+    formats |= {name: st.column_config.BarChartColumn(y_min=0, color=BARS, width=110) for name in block.bars}
+    formats |= {name: st.column_config.TextColumn(alignment="right") for name in block.figures}
+    height = ROW_HEIGHT * min(len(shown), block.in_sight) + 38
     st.dataframe(
         shown, hide_index=True, column_config=formats, placeholder="", row_height=ROW_HEIGHT, height=height
     )

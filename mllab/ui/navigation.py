@@ -6,6 +6,7 @@ from mllab.home import APP_HOME
 
 PAGES = {
     "home": ("mllab", ":material/science:"),
+    "data": ("Data", ":material/table_chart:"),
     "regression": ("Regression", ":material/trending_up:"),
     "classification": ("Classification", ":material/category:"),
     "clustering": ("Clustering", ":material/bubble_chart:"),

@@ -9,7 +9,6 @@ from mllab.core.table import Step, Table
 from mllab.results import results_type
 from mllab.results.comparison import Comparison
 from mllab.samples import samples
-from mllab.steps import described
 from mllab.tasks.task import Task
 from mllab.views.state import ViewState
 from mllab.workspace.form import Form
@@ -77,7 +76,7 @@ class Page:
     def add_step(self, step: Step, again: bool = False) -> str:
         """Shape the table, and say what was done. With `again`, the open study is run on the new table."""
         before = self.table
-        self.dataset.add_step(step)
+        said = self.dataset.add_step(step)
         if again and self.run:
             self._fill_form(self.run.comparison)
             try:
@@ -85,7 +84,7 @@ class Page:
             except InputError:
                 self.dataset.table = before
                 raise
-        return f"{described(self.table.steps[-1])} You can undo this step on the Data page."
+        return f"{said} You can undo it on the Data page."
 
     def begin(self, comparison: Comparison, state: ViewState | None = None) -> KeptRun:
         """Open a comparison that the form did not ask for, and have the form show its choices."""

@@ -11,7 +11,8 @@ from mllab.core.errors import InputError
 from mllab.core.table import Step, Table
 from mllab.core.trial import fingerprint
 from mllab.samples import samples
-from mllab.steps.applying import StepError, with_steps
+from mllab.steps import described, with_step, with_steps
+from mllab.steps.applying import StepError
 from mllab.steps.shaping import free_name
 from mllab.tables import read_table
 from mllab.tables.options import revised
@@ -63,6 +64,7 @@ class Dataset:
     open_runs: dict[str, KeptRun] = field(default_factory=dict)  # by task
     state: ViewState = field(default_factory=ViewState)  # of the Data page
     confirmed: set[str] = field(default_factory=set)  # notes on the reading that the person has agreed with
+    drawn: LRUCache[Any, list[Block]] = field(default_factory=lambda: LRUCache(DRAWINGS_KEPT))
 
     @property
     def tables(self) -> list[Table]:
@@ -84,13 +86,12 @@ class Dataset:
             revised(self.table.options, transpose=not self.table.options.get("transpose") or None)
         )
 
-    def add_step(self, step: Step) -> None:
+    def add_step(self, step: Step) -> str:
+        """Returns what was done, in words."""
         if step["step"] == "values":  # a result offers the same name each time
             step = step | {"name": free_name(step["name"], self.table.kinds)}
-        try:
-            self.table = with_steps(self.table, [*self.table.steps, step])
-        except StepError as error:
-            raise InputError(error.reason) from error
+        self.table = with_step(self.table, step)
+        return f"Added step {len(self.table.steps)}: {described(self.table.steps[-1])}"
 
     def undo_step(self, position: int) -> None:
         steps = self.table.steps

@@ -23,6 +23,7 @@ def shaped(table, *steps):
         ("rooms", "below", 3, "rooms < 3"),
         ("rooms", "equals", 3, "rooms == 3"),
         ("rooms", "between", [2, 4], "2 <= rooms <= 4"),
+        ("area", "outside", [60, 150], "area < 60 or area > 150"),
         ("listed", "at_most", "2020-05-01", "listed <= '2020-05-01'"),
         ("state", "one_of", ["poor", "mint"], "state in ['poor', 'mint']"),
         ("state", "contains", "OO", "state in ['poor', 'good']"),

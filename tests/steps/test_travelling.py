@@ -9,8 +9,9 @@ import mllab
 from mllab.cli import main
 from mllab.sharing.links import SampleStudy, read_link, write_link
 from mllab.sharing.packing import pack_share, reopen, sample_study, stored_table
-from mllab.steps import keeping, leaving_out
+from mllab.steps import keeping
 from mllab.tasks.registry import task_named
+from mllab.views.supervised.leave_out import leave_out_mistakes
 from mllab.workspace.file import add_saved, dump
 from mllab.workspace.page import Page
 from mllab.workspace.values import Dataset, Workspace
@@ -49,8 +50,11 @@ def test_the_script_and_the_command_take_the_steps(results, table, tmp_path, mon
     exec(results.script(), ran := {})
     assert ran["results"].leaderboard["rmse"].tolist() == results.leaderboard["rmse"].tolist()
     (steps := tmp_path / "steps.json").write_text(json.dumps(STEPS))
-    main(["inspect", str(data), "--steps", str(steps)])
-    assert f"{len(results.table.frame)} rows, 9 columns" in capsys.readouterr().out
+    capsys.readouterr()
+    main(["inspect", str(data), "--steps", str(steps), "--target", "size", "--json"])
+    about = json.loads(capsys.readouterr().out)
+    assert (about["rows"], len(about["columns"])) == (len(results.table.frame), 9)
+    assert about["related"][0]["column"] == "price"  # and not area, from which size is made
 
 
 def test_a_share_keeps_the_steps_and_none_of_the_rows_left_out(results):
@@ -80,10 +84,11 @@ def test_mistakes_left_out_are_owned_up_to_and_survive_saving(table):
     page = Page(workspace, workspace.open(table), task_named("regression"))
     page.form.fill({"models": ["linear"], "split": "shuffled"}, page.task, table)
     page.compare()
-    page.run.comparison.wait()
-    page.add_step(leaving_out(table, [0, 5], "mistakes"), again=True)
+    before = page.run.comparison.wait()
+    worst = before.worst_rows(count=2)["row"].tolist()
+    next(leave_out_mistakes(before, worst)).press(page)
     after = page.run.comparison.wait()
-    assert after.held_out()["row"].tolist()[:5] == [2, 3, 4, 5, 7]
+    assert after.held_out()["row"].tolist() == [row for row in range(1, 121) if row not in worst]
     assert "Steps left out 2 of the 120 rows, for being predicted badly" in repr(after)
     add_saved(opened := Workspace(), dump(workspace))
     assert [len(run.comparison.table.frame) for run in opened.current.runs] == [120, 118]

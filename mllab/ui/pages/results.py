@@ -1,12 +1,11 @@
 """A run on the page: its progress, and then its answer and views."""
 
-import contextlib
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from mllab.core.blocks import Button, Download, Text
+from mllab.core.blocks import Download, Text
 from mllab.core.wording import counted, quoted
 from mllab.ui.blocks import Canvas
 from mllab.ui.frame import draw_frame
@@ -14,11 +13,12 @@ from mllab.ui.guard import guarded
 from mllab.ui.layout import content_width
 from mllab.ui.sharing.dialog import share_dialog
 from mllab.ui.text import literal
+from mllab.ui.views import draw_live, remembered
 from mllab.ui.widgets import draw_control
 from mllab.views.common.export import EXPORT
 from mllab.views.common.leaderboard import LEADERBOARD
-from mllab.views.controls import Control, choice, pick_model
-from mllab.views.view import EXPORTS, FOOT, HEADLINE, OVERVIEW, Blocks, Chosen, View, applicable
+from mllab.views.controls import choice, pick_model
+from mllab.views.view import EXPORTS, OVERVIEW, Blocks, Chosen, View, applicable
 from mllab.workspace.page import Page
 from mllab.workspace.values import KeptRun
 
@@ -66,51 +66,26 @@ def _running(page: Page, run: KeptRun) -> None:
         for view in applicable(results):
             if view.group == OVERVIEW or view is LEADERBOARD:
                 with st.container(key=f"so-far.{view.id}"):
-                    draw_view(page, run, results, view, running=True)
+                    _draw_so_far(page, run, results, view)
 
 
-def draw_view(page: Page, run: KeptRun, results: Any, view: View[Any], running: bool = False) -> None:
-    def press(button: Button) -> None:
-        with guarded():
-            if isinstance(said := button.press(page), str):
-                st.toast(literal(said))
+def draw_view(page: Page, run: KeptRun, results: Any, view: View[Any]) -> None:
+    draw_live(
+        view, results, run.state, f"{page.task.id}.{view.id}", page, partial(_blocks, run, results, view)
+    )
 
-    def change(control: Control, value: Any) -> None:
-        view.set(run.state, control, value)
-        if view.group == EXPORTS:  # a download that is already under way reads this
-            chosen[control.name] = value
 
-    def select(name: str, value: dict[str, Any]) -> None:
-        view.set(run.state, next(control for control in controls if control.name == name), value)
-
-    key = f"{page.task.id}.{view.id}"
+def _draw_so_far(page: Page, run: KeptRun, results: Any, view: View[Any]) -> None:
+    """With nothing to press, and no sentence that the next model could make untrue."""
     with guarded(gently=True):
-        controls, chosen = view.resolve(results, run.state)
-        # Under the answer, a control follows the caveat that explains it.
-        above = st.container() if view.group == HEADLINE and controls else contextlib.nullcontext()
-        if not running and any(control.kind != "selection" for control in controls):
-            with st.container(key=f"controls.{key}", horizontal=True, vertical_alignment="bottom"):
-                for control in controls:
-                    draw_control(
-                        control,
-                        chosen[control.name],
-                        f"{key}.{control.name}",
-                        partial(change, control),
-                    )
-        canvas = Canvas(key, content_width())
-        if not running:
-            canvas = Canvas(key, content_width(), press, partial(pick_model, run.state), chosen, select)
-        blocks = _blocks(run, results, view, chosen)
-        if view.group in (HEADLINE, FOOT):
-            with above:
-                canvas.draw(blocks)
-            return
-        with st.container(), st.spinner("Working it out"):
-            canvas.draw(block for block in blocks if not (running and isinstance(block, Download | Text)))
+        blocks = _blocks(run, results, view, view.resolve(results, run.state)[1])
+        shown = (block for block in blocks if view is LEADERBOARD or not isinstance(block, Download | Text))
+        Canvas(f"{page.task.id}.{view.id}", content_width()).draw(shown)
 
 
 def _blocks(run: KeptRun, results: Any, view: View[Any], chosen: Chosen) -> Blocks:
-    """Every click runs the page again, so what was drawn for the same choices is kept."""
+    if view.group == EXPORTS:  # they hold every view's choices
+        return view.draw(results, chosen)
     key = (
         results.verdict,
         view.id,
@@ -118,16 +93,7 @@ def _blocks(run: KeptRun, results: Any, view: View[Any], chosen: Chosen) -> Bloc
         results.picked,
         repr([run.state.thresholds, run.state.shared]),
     )
-    if key in run.drawn:
-        yield from run.drawn[key]
-        return
-    made = []
-    for block in view.draw(results, chosen):
-        made.append(block)
-        yield block
-    # Exports hold every view's choices, and a message may be about a passing shortage.
-    if view.group != EXPORTS and not any(isinstance(block, Text) and block.tone == "info" for block in made):
-        run.drawn[key] = made
+    return remembered(run.drawn, key, view.draw(results, chosen))
 
 
 def _toolbar(page: Page, run: KeptRun, results: Any) -> None:

@@ -48,6 +48,8 @@ def table_card(workspace: Workspace, dataset: Dataset) -> None:
             choice("table", "Table", names), workspace.datasets.index(dataset), "table", switch, "stretch"
         )
     size = f"{counted(len(table.frame), 'row')}, {counted(len(table.kinds), 'column')}"
+    if table.steps:
+        size += f", after {counted(len(table.steps), 'step')}"
     st.markdown(size if len(workspace.datasets) > 1 else f"{code(table.name)}  \n{size}")
     with st.container(horizontal=True, gap="xsmall"):
         about = "See the rows and columns, and change how the file is read"

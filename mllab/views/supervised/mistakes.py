@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from mllab.views.blocks import csv_download, listing
 from mllab.views.controls import Control, choice, one_model
+from mllab.views.supervised.leave_out import leave_out_mistakes, which_mistakes
 from mllab.views.supervised.segments import error_by_column_chart, segment_blocks
 from mllab.views.view import Blocks, Chosen, View
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 def _controls(results: SupervisedResults, chosen: Chosen) -> Iterator[Control]:
     yield one_model(results)
     yield choice("by", "Scores by segment of", [*results.features, *results.table.kinds])
+    yield which_mistakes(results)
 
 
 def _blocks(results: SupervisedResults, chosen: Chosen) -> Blocks:
@@ -24,6 +26,7 @@ def _blocks(results: SupervisedResults, chosen: Chosen) -> Blocks:
     worst = results.worst_rows()
     yield listing(results, worst, "The worst-predicted held-out rows")
     yield csv_download("Download these rows", lambda: worst, "worst_rows")
+    yield from leave_out_mistakes(results, chosen["rows"])
 
 
 MISTAKES = View(

@@ -1,0 +1,68 @@
+"""Draws one view: its controls in a row, and then its blocks."""
+
+import contextlib
+from collections.abc import Callable, Iterable, MutableMapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from mllab.core.blocks import Block, Button, Text
+from mllab.ui.blocks import Canvas
+from mllab.ui.guard import guarded
+from mllab.ui.layout import content_width
+from mllab.ui.text import literal
+from mllab.ui.widgets import draw_control
+from mllab.views.controls import Control, pick_model
+from mllab.views.state import ViewState
+from mllab.views.view import EXPORTS, FOOT, HEADLINE, Blocks, Chosen, View
+
+
+def draw_live(
+    view: View[Any], subject: Any, state: ViewState, key: str, owner: Any, blocks: Callable[[Chosen], Blocks]
+) -> None:
+    """A pressed button is given `owner`, and may return a sentence to show."""
+
+    def press(button: Button) -> None:
+        with guarded():
+            if isinstance(said := button.press(owner), str):
+                st.toast(literal(said))
+
+    def change(control: Control, value: Any) -> None:
+        view.set(state, control, value)
+        if view.group == EXPORTS:  # a download that is already under way reads this
+            chosen[control.name] = value
+
+    def select(name: str, value: dict[str, Any]) -> None:
+        view.set(state, next(control for control in controls if control.name == name), value)
+
+    with guarded(gently=True):
+        controls, chosen = view.resolve(subject, state)
+        # Under the answer, a control follows the caveat that explains it.
+        above = st.container() if view.group == HEADLINE and controls else contextlib.nullcontext()
+        if any(control.kind != "selection" for control in controls):
+            with st.container(key=f"controls.{key}", horizontal=True, vertical_alignment="bottom"):
+                for control in controls:
+                    changed = partial(change, control)
+                    draw_control(control, chosen[control.name], f"{key}.{control.name}", changed)
+        canvas = Canvas(key, content_width(), press, partial(pick_model, state), chosen, select)
+        if view.group in (HEADLINE, FOOT):
+            with above:
+                canvas.draw(blocks(chosen))
+            return
+        with st.container(), st.spinner("Working it out"):
+            canvas.draw(blocks(chosen))
+
+
+def remembered(drawn: MutableMapping[Any, list[Block]], key: Any, blocks: Iterable[Block]) -> Blocks:
+    """Every click runs the page again, so what was drawn for the same choices is kept."""
+    if key in drawn:
+        yield from drawn[key]
+        return
+    made = []
+    for block in blocks:
+        made.append(block)
+        yield block
+    # A message may be about a passing shortage.
+    if not any(isinstance(block, Text) and block.tone == "info" for block in made):
+        drawn[key] = made

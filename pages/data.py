@@ -1,0 +1,3 @@
+from mllab.ui import shell
+
+shell.show("data")
