@@ -7,8 +7,6 @@ import pandas as pd
 
 from mllab.core.blocks import Grid
 
-CHANNELS = ("color", "y", "x")
-
 
 def chart_title(spec: Mapping[str, Any]) -> str:
     title = spec.get("title") or {}
@@ -17,32 +15,37 @@ def chart_title(spec: Mapping[str, Any]) -> str:
 
 
 def chart_table(spec: Mapping[str, Any]) -> Grid:
-    """What its tooltips, or else its axes, would tell, under their titles. Panels are stacked."""
-    frames, shares = {}, []
-    for name, encoding in _encodings(spec, None):
+    """What its tooltips and axes would tell of its main marks, under their titles. Panels are stacked."""
+    panels: dict[str, list[tuple[bool, pd.DataFrame]]] = {}
+    shares = []
+    for panel, rows, encoding in _layers(spec, "", None):
         tips = encoding.get("tooltip", [])
-        tips = tips if isinstance(tips, list) else [tips]
-        rows = pd.DataFrame(spec.get("datasets", {}).get(name, []))
-        fields = [one for one in tips or map(encoding.get, CHANNELS) if one and one.get("field") in rows]
-        titles = {one["field"]: str(one.get("title") or one["field"]) for one in fields}
-        shares += [titles[one["field"]] for one in fields if str(one.get("format")).endswith("%")]
-        if "facet" in spec and (panel := spec["facet"].get("field")) in rows:
-            titles = {panel: panel} | titles
-        if titles:
-            frames[bool(tips), name, tuple(titles.values())] = rows[list(titles)].rename(columns=titles)
-    if not frames:
-        return Grid(pd.DataFrame(), chart_title(spec))
-    main = max(frames, key=lambda key: (key[0], frames[key].size))
-    alike = [frame for key, frame in frames.items() if key[2] == main[2]]
-    return Grid(pd.concat(alike, ignore_index=True), chart_title(spec), shares)
+        frame = pd.DataFrame(spec.get("datasets", {}).get(rows, []))
+        told = [*(tips if isinstance(tips, list) else [tips]), *map(encoding.get, ("x", "y", "color"))]
+        columns: dict[str, str] = {}  # the field under each title
+        for one in (spec.get("facet"), *told):
+            if one and one.get("field") in frame and one["field"] not in columns.values():
+                columns.setdefault(title := str(one.get("title") or one["field"]), one["field"])
+                if str(one.get("format")).endswith("%"):
+                    shares.append(title)
+        table = frame[list(columns.values())].set_axis(list(columns), axis=1)
+        panels.setdefault(panel, []).append((bool(tips), table))
+    main = {
+        panel: max(layers, key=lambda layer: (layer[0], layer[1].size))[1] for panel, layers in panels.items()
+    }
+    if len(main) > 1:
+        stacked = pd.concat(main, names=["Panel", None]).reset_index("Panel", allow_duplicates=True)
+        return Grid(stacked.reset_index(drop=True), chart_title(spec), shares)
+    return Grid(next(iter(main.values()), pd.DataFrame()), chart_title(spec), shares)
 
 
-def _encodings(part: Mapping[str, Any], name: str | None) -> Iterator[tuple[str | None, dict[str, Any]]]:
-    """Each with the name of its rows, which a layer or panel may inherit."""
-    name = part.get("data", {}).get("name", name)
+def _layers(part: Mapping[str, Any], panel: str, rows: str | None) -> Iterator[tuple[str, Any, Any]]:
+    """Each one's panel, the name of its rows, which it may inherit, and its encoding."""
+    rows = part.get("data", {}).get("name", rows)
     if "encoding" in part:
-        yield name, part["encoding"]
+        yield panel, rows, part["encoding"]
     for kind in ("layer", "concat", "hconcat", "vconcat", "spec"):
         inner = part.get(kind, [])
         for child in inner if isinstance(inner, list) else [inner]:
-            yield from _encodings(child, name)
+            titled = "concat" in kind and child.get("title")
+            yield from _layers(child, chart_title(child) if titled else panel, rows)

@@ -25,7 +25,7 @@ from mllab.core.blocks import (
 from mllab.export.chart_picture import as_svg, sized
 from mllab.export.chart_table import chart_title
 
-WIDTH = 880
+WIDTH = 900  # three panels fit, and their labels can be read on A4
 MOST_ROWS, MOST_COLUMNS = 30, 14  # of a table on a page that may be printed
 RECOMMENDED = "Recommended", "Its score is close to the best, and it is the safer choice for new rows."
 MARKS = {
@@ -48,8 +48,13 @@ def block_styles() -> str:
 
 
 def as_html(blocks: Iterable[Block]) -> str:
-    drawn = (("".join(map(_drawn, line)), len(line)) for line in lines(blocks))
-    return "".join(f'<div class="mllab-line">{html}</div>' if count > 1 else html for html, count in drawn)
+    return "".join(map(_line, lines(blocks)))
+
+
+def _line(blocks: list[Block]) -> str:
+    """A line that is not full keeps its empty places, so that its charts keep their size."""
+    cells = [*map(_drawn, blocks), *["<div></div>"] * (blocks[0].per_line - len(blocks))]
+    return f'<div class="mllab-line">{"".join(cells)}</div>' if len(cells) > 1 else cells[0]
 
 
 def for_notebook(blocks: Iterable[Block], folded: Iterable[Section] = ()) -> str:

@@ -51,8 +51,9 @@ def _written(block: Block) -> str:
         case KeyFigures(items):
             return _aligned([(label, value) for label, value, _ in items], [True, True])
         case Plot(spec):
-            table = chart_table(spec)  # of a long curve, points from end to end
-            return _grid(table, table.frame.iloc[:: math.ceil(len(table.frame) / CHART_ROWS) or 1])
+            rows = len((table := chart_table(spec)).frame)
+            step = math.ceil(rows / CHART_ROWS) if rows > MOST_ROWS else 1  # a long curve, from end to end
+            return _grid(table, table.frame.iloc[::step])
         case Grid():
             return _grid(block, block.frame.head(MOST_ROWS))
         case Leaderboard():

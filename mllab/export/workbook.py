@@ -21,6 +21,7 @@ MOST_CELLS = 2_000_000  # of one table: about half a minute's writing
 CHART_ROWS = 200  # a chart of more is a cloud of points, which the sheet of rows holds
 PROSE, NARROWEST, WIDEST = 110, 10, 45  # widths, in letters
 LINE = 15  # points
+HEADING = {"bold": True, "bg_color": "#E9F2FA", "bottom": 1}
 
 
 def workbook(sections: Sequence[Section]) -> bytes:
@@ -88,9 +89,10 @@ class _Sheet:
         if len(self.blocks) == 1 and columns:
             self.sheet.freeze_panes(self.row + 1, 1)
             self.sheet.autofilter(self.row, 0, self.row + len(frame), columns - 1)
-        heading, styles = self.book.add_format({"bold": True, "bg_color": "#E9F2FA", "bottom": 1}), []
+        styles = []
         for column, (name, values) in enumerate(frame.items()):
-            self._cell(column, str(name), heading)
+            side = "right" if values.dtype.kind in "iufM" else "left"
+            self._cell(column, str(name), self.book.add_format(HEADING | {"align": side}))
             styles.append(self.book.add_format({"num_format": _number_format(grid, name, values)}))
             sample = [] if values.dtype.kind == "f" else list(values.head(100))
             longest = 3 + max(width_of(str(cell)) for cell in [name, *sample])

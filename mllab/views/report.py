@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 OPENING = ("why", "clusters")  # these say what lies behind the answer, so they follow it at once
 PREDICTION_LIMITS = [
-    "The scores hold for new rows that resemble this table's. They say nothing of other times or places.",
+    "The scores hold for new rows that resemble this table's. Check them again when conditions change.",
     "A column that drives the prediction need not be a cause: changing it may change nothing.",
 ]
 DESCRIPTION_LIMITS = ["The result depends on which columns were chosen, and on how they were scaled."]
