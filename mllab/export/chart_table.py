@@ -21,14 +21,15 @@ def chart_table(spec: Mapping[str, Any]) -> Grid:
     for panel, rows, encoding in _layers(spec, "", None):
         tips = encoding.get("tooltip", [])
         frame = pd.DataFrame(spec.get("datasets", {}).get(rows, []))
-        told = [*(tips if isinstance(tips, list) else [tips]), *map(encoding.get, ("x", "y", "color"))]
+        channels = ("x", "y") if tips else ("color", "x", "y")  # tooltips say what a colour means
+        told = [*(tips if isinstance(tips, list) else [tips]), *map(encoding.get, channels)]
         columns: dict[str, str] = {}  # the field under each title
         for one in (spec.get("facet"), *told):
             if one and one.get("field") in frame and one["field"] not in columns.values():
                 columns.setdefault(title := str(one.get("title") or one["field"]), one["field"])
                 if str(one.get("format")).endswith("%"):
                     shares.append(title)
-        table = frame[list(columns.values())].set_axis(list(columns), axis=1)
+        table = frame[list(columns.values())].set_axis(list(columns), axis=1).dropna(axis=1, how="all")
         panels.setdefault(panel, []).append((bool(tips), table))
     main = {
         panel: max(layers, key=lambda layer: (layer[0], layer[1].size))[1] for panel, layers in panels.items()

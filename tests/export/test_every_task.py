@@ -41,6 +41,13 @@ def test_the_script_reproduces_the_leaderboard(results, tmp_path, monkeypatch):
     pd.testing.assert_frame_equal(*(r.leaderboard.drop(columns="seconds") for r in (again, some)))
 
 
+def test_a_map_as_a_table_names_each_panel_and_holds_its_coordinates():
+    results = compare("reduction", PENGUINS, features=FEATURES[:2], models=["pca", "mds"])
+    panels = results.view("maps").tables[0].groupby("Panel", sort=False)
+    drawn = next(rows for name, rows in panels if name.startswith("PCA"))
+    assert len(panels) == 2 and abs(np.corrcoef(drawn["x"], results.embedding("pca")["x"])[0, 1]) > 0.999
+
+
 def test_report_and_tables(results):
     assert results.report().count("<figure><img") >= 2
     rows = pd.read_csv(io.BytesIO(results.rows_csv()))
