@@ -1,4 +1,4 @@
-"""Parameters that several public functions share, described once and shown in full by `help()`."""
+"""Parameters and attributes that public names share, described once and shown in full by `help()`."""
 
 import re
 import textwrap
@@ -86,6 +86,14 @@ views : list of str, optional
     leaderboard, the caveats and the method are always there.
 saved : path or bytes
     A file that `results.save`, `mllab compare --save` or the app wrote.
+answer : str
+    The result in a few sentences.
+leaderboard : DataFrame
+    A row for each model, best first, indexed by id.
+best : str
+    The id of the model that methods use by default.
+notes : list of str
+    Caveats, what was left out, and how the table was read and scored.
 """
 SHARED = {
     entry.split()[0]: re.sub(r"^(\w+)\[\w+\]", r"\1", entry)

@@ -22,11 +22,13 @@ def chart_table(spec: Mapping[str, Any]) -> Grid:
         tips = encoding.get("tooltip", [])
         frame = pd.DataFrame(spec.get("datasets", {}).get(rows, []))
         channels = ("x", "y") if tips else ("color", "x", "y")  # tooltips say what a colour means
-        told = [*(tips if isinstance(tips, list) else [tips]), *map(encoding.get, channels)]
+        told = [("Panel", spec.get("facet"))]  # each with the title that it gets if it has none
+        told += [(tip.get("field"), tip) for tip in (tips if isinstance(tips, list) else [tips]) if tip]
+        told += [(channel, encoding.get(channel)) for channel in channels]
         columns: dict[str, str] = {}  # the field under each title
-        for one in (spec.get("facet"), *told):
+        for name, one in told:
             if one and one.get("field") in frame and one["field"] not in columns.values():
-                columns.setdefault(title := str(one.get("title") or one["field"]), one["field"])
+                columns.setdefault(title := str(one.get("title") or name), one["field"])
                 if str(one.get("format")).endswith("%"):
                     shares.append(title)
         table = frame[list(columns.values())].set_axis(list(columns), axis=1).dropna(axis=1, how="all")

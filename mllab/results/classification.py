@@ -12,6 +12,7 @@ from mllab.tasks.classification import TASK
 from mllab.views.classification import VIEWS
 
 
+@documented
 class ClassificationResults(SupervisedResults):
     """What `compare_classifiers` returns. Print it, or display it in a notebook.
 
@@ -19,14 +20,7 @@ class ClassificationResults(SupervisedResults):
 
     Attributes
     ----------
-    answer : str
-        The result in a few sentences.
-    leaderboard : DataFrame
-        A row for each model, best first, indexed by id.
-    best : str
-        The id of the model that methods use by default.
-    notes : list of str
-        Caveats, what was left out, and how the table was read and scored.
+    {answer} {leaderboard} {best} {notes}
     leaks : list of str
         The features that are suspected of giving the target away.
     classes : list

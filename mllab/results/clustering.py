@@ -28,6 +28,7 @@ MOST_CONFUSED = 60
 LONGEST_NAME = 60
 
 
+@documented
 class ClusteringResults(Results[ClusteringProblem]):
     """What `compare_clusterings` returns. Print it, or display it in a notebook.
 
@@ -35,14 +36,7 @@ class ClusteringResults(Results[ClusteringProblem]):
 
     Attributes
     ----------
-    answer : str
-        The result in a few sentences.
-    leaderboard : DataFrame
-        A row for each model, best first, indexed by id.
-    best : str
-        The id of the model that methods use by default.
-    notes : list of str
-        Caveats, what was left out, and how the table was read and scored.
+    {answer} {leaderboard} {best} {notes}
     has_clusters : bool
         Whether any model found a real gap between rows.
 

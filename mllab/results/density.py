@@ -26,6 +26,7 @@ from mllab.views.density import VIEWS
 COUNT = Param("n", "Rows to draw", fitting.FIRST_DRAW, 0, 10_000_000)
 
 
+@documented
 class DensityResults(Results[DensityProblem]):
     """What `compare_densities` returns. Print it, or display it in a notebook.
 
@@ -33,14 +34,7 @@ class DensityResults(Results[DensityProblem]):
 
     Attributes
     ----------
-    answer : str
-        The result in a few sentences.
-    leaderboard : DataFrame
-        A row for each model, best first, indexed by id.
-    best : str
-        The id of the model that methods use by default.
-    notes : list of str
-        Caveats, what was left out, and how the table was read and scored.
+    {answer} {leaderboard} {best} {notes}
 
     Examples
     --------

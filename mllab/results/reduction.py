@@ -31,6 +31,7 @@ NEIGHBOURS = Param("count", "Neighbours", 10, 1, 1_000_000)
 NOISE = Param("noise", "Noise", 0.0, 0.0, 1e15)
 
 
+@documented
 class ReductionResults(Results[MatrixProblem]):
     """What `compare_embeddings` returns. Print it, or display it in a notebook.
 
@@ -38,14 +39,7 @@ class ReductionResults(Results[MatrixProblem]):
 
     Attributes
     ----------
-    answer : str
-        The result in a few sentences.
-    leaderboard : DataFrame
-        A row for each model, best first, indexed by id.
-    best : str
-        The id of the model that methods use by default.
-    notes : list of str
-        Caveats, what was left out, and how the table was read and scored.
+    {answer} {leaderboard} {best} {notes}
     variance, loadings : DataFrame
         With PCA: each component's share of the variance, and each column's weight in it.
 

@@ -10,6 +10,7 @@ from mllab.tasks.regression import TASK
 from mllab.views.regression import VIEWS
 
 
+@documented
 class RegressionResults(SupervisedResults):
     """What `compare_regressors` returns. Print it, or display it in a notebook.
 
@@ -17,14 +18,7 @@ class RegressionResults(SupervisedResults):
 
     Attributes
     ----------
-    answer : str
-        The result in a few sentences.
-    leaderboard : DataFrame
-        A row for each model, best first, indexed by id.
-    best : str
-        The id of the model that methods use by default.
-    notes : list of str
-        Caveats, what was left out, and how the table was read and scored.
+    {answer} {leaderboard} {best} {notes}
     leaks : list of str
         The features that are suspected of giving the target away.
 

@@ -42,7 +42,7 @@ def test_the_script_reproduces_the_leaderboard(results, tmp_path, monkeypatch):
 
 
 def test_a_map_as_a_table_names_each_panel_and_holds_its_coordinates():
-    results = compare("reduction", PENGUINS, features=FEATURES[:2], models=["pca", "mds"])
+    results = compare("reduction", PENGUINS, features=FEATURES[:2], models=["pca", "isomap"])
     panels = results.view("maps").tables[0].groupby("Panel", sort=False)
     drawn = next(rows for name, rows in panels if name.startswith("PCA"))
     assert len(panels) == 2 and abs(np.corrcoef(drawn["x"], results.embedding("pca")["x"])[0, 1]) > 0.999
@@ -51,7 +51,7 @@ def test_a_map_as_a_table_names_each_panel_and_holds_its_coordinates():
 def test_report_and_tables(results):
     assert results.report().count("<figure><img") >= 2
     rows = pd.read_csv(io.BytesIO(results.rows_csv()))
-    assert pd.read_excel(io.BytesIO(results.workbook()), "Rows", engine="calamine").shape == rows.shape
+    assert pd.read_excel(io.BytesIO(results.workbook(views=[])), "Rows", engine="calamine").shape == rows.shape
     assert list(rows.columns[:7]) == list(results.table.kinds) and rows.shape[1] > 7
     assert list(pd.read_csv(io.BytesIO(results.leaderboard_csv()))["model"]) == list(
         results.leaderboard.index
