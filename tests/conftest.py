@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from tests.browser import QUIET, ROOT, serve
 
@@ -11,6 +12,13 @@ def need(found, reason):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     return found
+
+
+@pytest.fixture(scope="module")
+def one_thread():
+    """For fits outside the workers. On a busy machine, threads spend their time waiting for each other."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")

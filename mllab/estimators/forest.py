@@ -14,6 +14,8 @@ from mllab.estimators.steps import StepScaler
 MOST_TREES = 100  # scikit-learn's default
 FEWEST_TREES = 20
 CHEAP_ROWS = 80_000  # summed over trees: so many take about 0.2 s, which is not worth saving
+WIDE = 200  # columns tried at a split; a row of a wider table counts as several
+MOST_BYTES = 200e6  # of all trees, so that two forests fit into a small host's gigabyte
 PILOT_SHARE = 0.15  # of the trees, so that trying three or four settings costs about half of the forest
 SAMPLING_NOISE = 0.04  # what having few trees may add to the squared error: 2% of the RMSE
 # Shares of the target's variance left unexplained. Below the first, the error lies in a few rare rows,
@@ -32,6 +34,7 @@ class _Pilot:
     held_out: np.ndarray
     errors: np.ndarray  # for each row, the squared error that endlessly many such trees would have
     variance: float  # between trees; a forest's error is higher by this over its number of trees
+    tree_bytes: float
 
 
 class _Forest(Supervised):
@@ -61,18 +64,19 @@ class _Forest(Supervised):
     def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
         X, y, folds = self._training(X, y, inner_folds)
         X, random = np.asfortranarray(X, np.float32), np.random.RandomState(self.seed)
+        check = folds == 0
         if self.classes_ is None:
             self.target_ = StepScaler().fit(y[:, None])
-            wanted = self.target_.transform(y[:, None])
-            y = wanted[:, 0]
+            y = self.target_.transform(y[:, None])[:, 0]
+            wanted, spread = y[check, None], y.var() or 1
         else:
             y = np.searchsorted(self.classes_, y)
-            wanted = np.eye(len(self.classes_))[y]
-            self.prior_ = wanted.mean(axis=0)
-        count = self.trees or int(np.clip(CHEAP_ROWS // len(y), FEWEST_TREES, MOST_TREES))
+            self.prior_ = np.bincount(y) / len(y)
+            wanted, spread = np.eye(len(self.classes_))[y[check]], 1 - self.prior_ @ self.prior_ or 1
         columns, leaves = self._options(X.shape[1])
+        cheap = CHEAP_ROWS / len(y) / max(1, columns[0] / WIDE)
+        count = self.trees or int(np.clip(cheap, FEWEST_TREES, MOST_TREES))
         self.columns_, self.leaf_rows_, self.doubt_, self.held_out_ = columns[0], leaves[0], 0.0, None
-        check, spread = folds == 0, wanted.var(axis=0).sum() or 1
         if not check.all():
             learn, size = np.flatnonzero(~check), max(3, round(PILOT_SHARE * min(count, MOST_TREES)))
 
@@ -80,22 +84,19 @@ class _Forest(Supervised):
                 trees = [self._grow(X, y, learn, columns, leaf_rows, random) for _ in range(size)]
                 votes = np.array(list(self._votes(trees, X[check])))
                 mean, variance = votes.mean(axis=0), votes.var(axis=0, ddof=1).sum(axis=1)
-                errors = np.sum((mean - wanted[check]) ** 2, axis=1) - variance / size
-                return _Pilot(columns, leaf_rows, mean, errors, variance.mean())
+                errors = np.sum((mean - wanted) ** 2, axis=1) - variance / size
+                tree_bytes = trees[0].tree_.node_count * (64 + 8 * wanted.shape[1])
+                return _Pilot(columns, leaf_rows, mean, errors, variance.mean(), tree_bytes)
 
             best = usual = pilot(columns[0], leaves[0])
+            unexplained = usual.errors.mean() / spread
             if check.sum() >= ENOUGH_TO_JUDGE:
-                unexplained = usual.errors.mean() / spread
                 best = _improved(usual, pilot, columns[1:], leaves[1:], unexplained)
-                # Log loss feels the sampling noise about twice as much as RMSE, which is a root.
-                allowed = (
-                    SAMPLING_NOISE if self.classes_ is None and unexplained > NO_NOISE else SAMPLING_NOISE / 2
-                )
-                needed = best.variance / max(allowed * best.errors.mean(), 1e-12)
-                fewest = count if best is usual else FEWEST_TREES
-                if unexplained < LITTLE_NOISE:  # rare rows then make most of the error, and pilots miss them
-                    fewest = max(fewest, min(4 * CHEAP_ROWS // len(y), MOST_TREES))
-                count = self.trees or int(np.clip(needed, fewest, MOST_TREES))
+            if unexplained < LITTLE_NOISE:  # rare rows then make most of the error, and a pilot misses them
+                cheap *= 4
+            elif best is not usual:  # it has gained more than further trees would
+                cheap = 0
+            count = self.trees or self._tree_count(best, unexplained, cheap)
             self.columns_, self.leaf_rows_ = best.columns, best.leaf_rows
             self.doubt_ = float(np.clip(best.errors.mean() / spread, 0, 1))
             self.held_out_ = self._from_votes(best.held_out, count)
@@ -104,6 +105,12 @@ class _Forest(Supervised):
             self._grow(X, y, everything, self.columns_, self.leaf_rows_, random) for _ in range(count)
         ]
         return self
+
+    def _tree_count(self, pilot: _Pilot, unexplained: float, cheap: float) -> int:
+        # Log loss feels the sampling noise about twice as much as RMSE, which is a root.
+        allowed = SAMPLING_NOISE if self.classes_ is None and unexplained > NO_NOISE else SAMPLING_NOISE / 2
+        needed = pilot.variance / max(allowed * pilot.errors.mean(), 1e-12)
+        return int(np.clip(min(max(needed, cheap), MOST_BYTES / pilot.tree_bytes), FEWEST_TREES, MOST_TREES))
 
     def _options(self, width: int) -> tuple[list[int], list[int]]:
         """Columns to try at each split, and leaf sizes. The first of each is scikit-learn's."""

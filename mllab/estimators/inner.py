@@ -12,7 +12,7 @@ from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-INNER_FOLDS = 6
+INNER_FOLDS = 6  # a sixth held back costs a fit little, and a sixth of 600 rows is enough to judge by
 ENOUGH_TO_JUDGE = 100  # held-out rows on which one choice can be told from another
 
 

@@ -7,6 +7,7 @@ from sklearn.base import OneToOneFeatureMixin
 
 from mllab.estimators.base import Transformer
 
+SORTED_ROWS = 100_000  # enough to find the middle and the step
 LARGEST = 1e30  # sums of these still fit a 32-bit float
 
 
@@ -20,6 +21,7 @@ class StepScaler(OneToOneFeatureMixin, Transformer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = self._training(X)
+        X = X[:: 1 + len(X) // SORTED_ROWS]
         self.centre_, self.step_ = np.array([_centre_and_step(column) for column in X.T]).T
         return self
 

@@ -16,7 +16,7 @@ from mllab.estimators.encoding import DATE_PARTS, ColumnEncoder
 from mllab.estimators.steps import StepScaler
 from mllab.estimators.words import WordWeights
 
-MOST_INDICATORS = 40  # levels of one category that get a 0/1 column each
+MOST_INDICATORS = 40  # levels of a category that get a 0/1 column each; more are mostly rare, and slow
 TOPICS = 40  # summaries of a text column: it then weighs no more than the widest category
 TREE_RECIPES = ("trees", "indicators", "forest")  # the last is whichever of the others suits the table
 SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}

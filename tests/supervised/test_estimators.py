@@ -28,6 +28,7 @@ from mllab.estimators.svm import LandmarksFirst, LandmarkSvc, LandmarkSvr
 from mllab.estimators.wrappers import Blend, Committee, OnSample
 from mllab.export.source import Source
 
+pytestmark = pytest.mark.usefixtures("one_thread")
 OURS = [
     AutoRidge(),
     BestOf([Ridge(1.0), Ridge(10.0)]),

@@ -17,7 +17,7 @@ from mllab.tasks.supervised.as_fitted import written
 from mllab.tasks.supervised.rules import tree_rules
 from tests.samples import linear, mixed
 
-pytestmark = pytest.mark.filterwarnings("ignore")
+pytestmark = [pytest.mark.filterwarnings("ignore"), pytest.mark.usefixtures("one_thread")]
 TARGETS = {"regression": "price", "classification": "grade"}
 TREES = ["decision_tree", "random_forest", "extra_trees", "gradient_boosting", "random_boosting"]
 QUICK = {"trees": 5, "rounds": 10, "epochs": 5}

@@ -18,7 +18,7 @@ from mllab.estimators.best_of import BestOf
 from mllab.estimators.inner import fit_on, output
 from mllab.estimators.logarithm import LogTarget
 from mllab.estimators.wrappers import OnSample, training_sample
-from mllab.tasks.preparation import MOST_INDICATORS, TOPICS, category_positions, preparer
+from mllab.tasks.preparation import MOST_INDICATORS, TOPICS, TREE_RECIPES, category_positions, preparer
 from mllab.tasks.supervised.as_fitted import steps_of
 from mllab.tasks.supervised.classifiers import CLASSIFIERS
 from mllab.tasks.supervised.families import Shape
@@ -28,9 +28,9 @@ from mllab.tasks.supervised.regressors import REGRESSORS
 from mllab.tasks.supervised.shortcuts import FIT, shortcut_taken
 from mllab.tasks.task import model_of
 
-PREPARED_BYTES = 200 * 2**20
-KEPT_MODELS = 6
-TRAINING_ROWS_SCORED = 500  # in each fold
+PREPARED_BYTES = 200 * 2**20  # as much again as an idle worker takes
+KEPT_MODELS = 6  # as many as a blend usually has members
+TRAINING_ROWS_SCORED = 500  # in each fold: over five, enough for a training score to within a few per cent
 INDICATOR_CELLS = 200_000  # so many add about a tenth of a second to a forest
 BATCH = 20_000  # rows predicted at a time, since some models widen them a lot
 
@@ -64,11 +64,13 @@ def _recipe(problem: SupervisedProblem, asked: str) -> str:
     encoder = problem.encoder
     if asked == "sparse" and not encoder.texts:
         return "scaled"
+    cells = len(problem.y) * sum(len(own) for own in encoder.levels.values() if len(own) <= MOST_INDICATORS)
+    if asked in TREE_RECIPES and not cells:
+        return "trees"
     if asked == "forest":
         # A tree takes one split to single out a level from 0/1 columns, and two from codes. With many rows
         # it can afford two, and is several times quicker.
-        levels = sum(len(levels) for levels in encoder.levels.values() if len(levels) <= MOST_INDICATORS)
-        return "indicators" if 0 < len(problem.y) * levels <= INDICATOR_CELLS else "trees"
+        return "indicators" if cells <= INDICATOR_CELLS else "trees"
     return asked
 
 

@@ -14,7 +14,8 @@ from mllab.tasks.supervised.interpretation import innermost
 from mllab.tasks.supervised.log_target import as_learnt
 from mllab.tasks.supervised.problem import SupervisedProblem
 
-PATH_ROWS, PATH_COLUMNS = 20_000, 10
+PATH_ROWS = 20_000  # more would not move a line visibly
+PATH_COLUMNS = 10  # lines that colours can tell apart
 
 
 def probe(problem: SupervisedProblem, entry: Entry, fold: int | None, X: np.ndarray) -> dict[str, Any]:
