@@ -20,6 +20,7 @@ from mllab.estimators.boosting import BoostingClassifier, BoostingRegressor
 from mllab.estimators.descent import GradientDescentRegressor
 from mllab.estimators.forest import ForestClassifier, ForestRegressor
 from mllab.estimators.kernels import Landmarks
+from mllab.estimators.lasso import AutoLasso
 from mllab.estimators.neighbours import KdeBayes, NeighboursClassifier, NeighboursRegressor
 from mllab.estimators.network import NetworkClassifier, NetworkRegressor
 from mllab.estimators.ridge import AutoRidge
@@ -30,6 +31,7 @@ from mllab.export.source import Source
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 OURS = [
+    AutoLasso(2),
     AutoRidge(),
     BestOf([Ridge(1.0), Ridge(10.0)]),
     BestOf([GaussianNB()]),
@@ -107,6 +109,12 @@ def test_a_forest_is_as_good_as_scikit_learns(noise, allowed):
         for forest in (ForestRegressor(), RandomForestRegressor(random_state=0))
     )
     assert ours < allowed * theirs
+
+
+def test_lasso_is_not_taken_in_by_columns_that_only_name_a_group():
+    random, groups = np.random.default_rng(0), np.arange(120) // 10
+    X, y = random.normal(size=(12, 30))[groups], random.normal(size=12)[groups]
+    assert AutoLasso().fit(X, y, groups % 6).alpha_ > 10 * AutoLasso().fit(X, y).alpha_
 
 
 def test_a_booster_stops_at_zero_only_if_the_target_does():

@@ -10,7 +10,6 @@ from typing import Any, TypedDict
 
 import numpy as np
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.linear_model import LassoCV
 from sklearn.pipeline import Pipeline
 
 from mllab.estimators import network
@@ -20,6 +19,7 @@ from mllab.estimators.boosting import BoostingClassifier, BoostingRegressor
 from mllab.estimators.descent import GradientDescentRegressor
 from mllab.estimators.forest import ForestClassifier, ForestRegressor
 from mllab.estimators.kernels import Landmarks
+from mllab.estimators.lasso import AutoLasso
 from mllab.estimators.logarithm import LogTarget
 from mllab.estimators.neighbours import KdeBayes, NeighboursClassifier, NeighboursRegressor
 from mllab.estimators.ridge import AutoRidge
@@ -95,9 +95,9 @@ def steps_of(model: Any) -> list[Step]:
             return steps_of(model.map_)
         case AutoRidge():
             return [_step("Ridge", "Its penalty was chosen inside the training rows.", alpha=model.alpha_)]
-        case LassoCV():
+        case AutoLasso():
             note = "Its penalty was chosen inside the training rows."
-            return [_step("Lasso", note, alpha=model.alpha_, tol=model.tol, max_iter=model.max_iter)]
+            return [_step("Lasso", note, alpha=model.alpha_, tol=model.tol_, max_iter=model.max_iter_)]
         case GradientDescentRegressor():
             note = "mllab's own: least squares by batch gradient descent."
             return [_step("GradientDescentRegressor", note, learning_rate=model.rate_, steps=model.steps_)]

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.dummy import DummyRegressor
-from sklearn.linear_model import Lasso, LassoCV, LinearRegression, Ridge, TweedieRegressor
-from sklearn.model_selection import KFold
+from sklearn.linear_model import Lasso, LinearRegression, Ridge, TweedieRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVR, LinearSVR
@@ -18,6 +17,8 @@ from mllab.core.catalogue import Model, Param
 from mllab.estimators.bases import Expanded, GaussianBumps, RadialUnits
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.descent import GradientDescentRegressor
+from mllab.estimators.inner import INNER_FOLDS
+from mllab.estimators.lasso import AutoLasso
 from mllab.estimators.ridge import AutoRidge
 from mllab.tasks.supervised import families
 from mllab.tasks.supervised.families import GAMMA, KNOTS, SMALL_ROWS, C, Shape, chosen
@@ -57,15 +58,7 @@ def _ridge(shape: Shape, alpha: float | None) -> Any:
 def _lasso(shape: Shape, alpha: float | None) -> Any:
     if alpha is not None:
         return Lasso(alpha=alpha, max_iter=5000) if alpha else least_squares()
-    folds = KFold(
-        min(5 if shape.rows < SMALL_ROWS else 3, max(2, shape.rows // 4)),
-        shuffle=True,
-        random_state=shape.seed,
-    )
-    # The path ends where glmnet's does, and is followed less closely: only the order of its errors matters.
-    return LassoCV(
-        alphas=17, eps=1e-4 if shape.rows > shape.columns else 0.01, cv=folds, tol=1e-3, max_iter=300
-    )
+    return AutoLasso(INNER_FOLDS if shape.rows < SMALL_ROWS else INNER_FOLDS // 2)
 
 
 def _polynomial(shape: Shape, degree: int | None, alpha: float) -> Any:
