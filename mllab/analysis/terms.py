@@ -84,7 +84,7 @@ def terms(results: SupervisedResults, model: str | None = None, label: Any = Non
     Examples
     --------
     >>> fit = mllab.compare_classifiers(penguins, "sex", models=[("logistic", {"penalty": "none"})])
-    >>> bool(fit.terms().loc["bill_depth_mm", "odds_ratio_low"] > 1)
+    >>> bool(fit.terms().loc["bill_depth_mm", "odds_ratio_high"] < 1)  # "female" is the positive class
     True
     """
     id, table = readable(results, model, *LINEAR).id, _line(results, model, label)

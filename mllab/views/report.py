@@ -31,7 +31,9 @@ def optional_views(results: Results[Any]) -> list[View[Any]]:
 
 
 def usual_views(results: Results[Any]) -> list[str]:
-    return [view.id for view in optional_views(results) if view.in_report]
+    """What drives a model that does no better than guessing is noise, so that is not volunteered."""
+    noise = OPENING if results.task.supervised and results.answer.kind != "found" else ()
+    return [view.id for view in optional_views(results) if view.in_report and view.id not in noise]
 
 
 def report_title(results: Results[Any]) -> str:
@@ -63,15 +65,20 @@ def report_sections(
         summary.append(Text(f"Take care: see {counted(len(caveats), 'warning')} under Caveats.", "caption"))
     if comments and comments.strip():
         summary += [Text("Comments", "heading"), Text(comments.strip())]
-    limits = Bullets(PREDICTION_LIMITS if results.task.supervised else DESCRIPTION_LIMITS)
+    if _has_scores(results):
+        caveats.append(Bullets(PREDICTION_LIMITS if results.task.supervised else DESCRIPTION_LIMITS))
     return [
         Section("summary", "Summary", HEADLINE, summary),
         *(one for one in chosen if one.id in OPENING),
         replace(board, blocks=[*board.blocks, *_key(results, board.blocks[0])]),
         *(one for one in chosen if one.id not in OPENING),
-        Section("caveats", "Caveats", FOOT, [*caveats, limits]),
+        Section("caveats", "Caveats", FOOT, caveats),
         *(one for one in drawn.values() if one.group == FOOT),
     ]
+
+
+def _has_scores(results: Results[Any]) -> bool:
+    return bool(results.leaderboard[str(results.study.rank_by)].notna().any())
 
 
 def _opening(results: Any, answer: Block) -> list[Block]:
@@ -82,7 +89,7 @@ def _opening(results: Any, answer: Block) -> list[Block]:
 
 def _key(results: Results[Any], board: Block) -> list[Block]:
     """On paper nothing can be hovered over."""
-    if not (isinstance(board, Leaderboard) and results.finished):
+    if not (isinstance(board, Leaderboard) and _has_scores(results)):
         return []
     metric = results.task.metrics[str(results.study.rank_by)]
     better = "Higher" if metric.higher_is_better else "Lower"

@@ -51,7 +51,8 @@ def test_a_map_as_a_table_names_each_panel_and_holds_its_coordinates():
 def test_report_and_tables(results):
     assert results.report().count("<figure><img") >= 2
     rows = pd.read_csv(io.BytesIO(results.rows_csv()))
-    assert pd.read_excel(io.BytesIO(results.workbook(views=[])), "Rows", engine="calamine").shape == rows.shape
+    sheet = pd.read_excel(io.BytesIO(results.workbook(views=[])), "Rows", engine="calamine")
+    assert sheet.shape == rows.shape
     assert list(rows.columns[:7]) == list(results.table.kinds) and rows.shape[1] > 7
     assert list(pd.read_csv(io.BytesIO(results.leaderboard_csv()))["model"]) == list(
         results.leaderboard.index

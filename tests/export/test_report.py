@@ -61,7 +61,7 @@ def test_it_opens_with_the_answer_and_ends_with_the_method(prices):
         "depends most on “size”",
         "95% interval",
         "all 120",
-        "folds 3",
+        "folds=3",
         "RMSE: ",
         "scikit-learn",
     ):
@@ -84,6 +84,13 @@ def test_a_leak_stands_beside_the_answer():
     frame = mixed()[["size", "price"]].eval("tax = price / 5")
     page = mllab.compare_regressors(frame, "price", models=["linear"], folds=2).report(views=[])
     assert "too good to be true" in page[: page.index('<section id="leaderboard"')]
+
+
+def test_it_claims_nothing_of_a_model_that_only_guesses_or_has_no_score():
+    guessing = mllab.compare_regressors(mixed()[["noise", "price"]], "price", models=["linear"], folds=3)
+    assert "why" not in order(page := guessing.report()) and "Half of the predictions" not in page
+    unscored = mllab.compare_regressors(pd.DataFrame({"x": [1, 2, 3], "y": [2, 4, 7]}), models=["linear"])
+    assert "Held-out rows" not in (page := unscored.report()) and "caveats" not in order(page)
 
 
 def test_a_person_chooses_the_title_comments_and_views(prices):

@@ -28,7 +28,7 @@ def _study(results: Results[Any]) -> list[str]:
     settings = study.settings | {"scaling": study.scaling, "seed": study.seed}
     # Of the two sizes of a split, only one has any effect.
     unused = "folds" if settings.get("split") == "holdout" else "holdout"
-    given = [f"{name} {value}" for name, value in settings.items() if value is not None and name != unused]
+    given = [f"{name}={value}" for name, value in settings.items() if value is not None and name != unused]
     return [
         f"Rows: {used} in {quoted(results.table.name)}.",
         *(f"{what}: {quoted(name)}." for what, name in columns.items() if name is not None),
