@@ -32,7 +32,14 @@ def colouring(
     name = plain(values.name or "")
     if (codes := None if gradient else as_levels(values)) is None:
         kind = "T" if values.dtype.kind == "M" else "Q"
-        legend = alt.Legend(title=name, orient="top", gradientLength=min(220, width - 30), titleLimit=300)
+        legend = alt.Legend(
+            title=name,
+            orient="top",
+            offset=6,
+            titleOrient="left",
+            gradientLength=min(220, width - 30),
+            titleLimit=300,
+        )
         return values, alt.Color(f"{field}:{kind}", scale=gradient or VIRIDIS, legend=legend)
     order = (
         list(values.cat.categories)
@@ -48,5 +55,5 @@ def colouring(
     scale = alt.Scale(domain=levels + rest, range=[*COLOURS[: len(levels)], *[GREY] * len(rest)])
     longest = min(LETTER * max(map(len, levels + rest)), 150)
     columns = max(1, int(width // (longest + 32)))  # with room for a symbol and the gaps
-    legend = alt.Legend(title=name, orient="top", columns=columns, labelLimit=150, symbolOpacity=1)
+    legend = alt.Legend(title=name, orient="top", offset=6, columns=columns, labelLimit=150, symbolOpacity=1)
     return text, alt.Color(f"{field}:N", scale=scale, legend=legend)

@@ -10,6 +10,7 @@ from mllab.charts.maps import ACCENT
 from mllab.charts.style import GREY, Chart, colour_scale, legend, plain
 
 MARGIN = 0.1  # of the width, for the rows that lie far out
+LEAST_LETTERED = 0.05  # the shares of smaller heaps would crowd the axis, and show on hover
 DAY = 86_400_000  # in milliseconds, which is how a chart counts time
 
 
@@ -80,7 +81,9 @@ def curves(
 ) -> Chart:
     """`bars` and `heaps` are the rows' own. With a `legend_title`, each has the name of its curve."""
     x, y = axis.broken("x"), alt.Y("density:Q", title="Density", axis=alt.Axis(format="~g"))
-    colour = alt.Color("name:N", scale=colour_scale(list(heights)), legend=legend(legend_title))
+    key = legend(legend_title)
+    key.symbolOpacity = 1
+    colour = alt.Color("name:N", scale=colour_scale(list(heights)), legend=key)
     tips = [
         alt.Tooltip("name:N", title=plain(legend_title or "Model")),
         axis.tooltip("x"),
@@ -112,7 +115,7 @@ def curves(
         far.encode(y=alt.value(alt.expr("height - 6"))),
         *_stems(heaps, axis, shade),
     ]
-    return alt.layer(*layers, *reversed(lines)).properties(title=heading, height=420)
+    return alt.layer(*layers, *reversed(lines)).properties(title=heading, height=500)
 
 
 def _stems(heaps: pd.DataFrame, axis: Axis, shade: Chart) -> list[Chart]:
@@ -126,7 +129,9 @@ def _stems(heaps: pd.DataFrame, axis: Axis, shade: Chart) -> list[Chart]:
     return [
         base.mark_rule(strokeWidth=2).encode(y2=alt.value("height")),
         base.mark_circle(size=50, opacity=1),
-        base.mark_text(dy=-11, fontSize=11).encode(alt.Text("share:Q", format=".0%")),
+        base.transform_filter(f"datum.share >= {LEAST_LETTERED}")
+        .mark_text(dy=-11, fontSize=11)
+        .encode(alt.Text("share:Q", format=".0%")),
     ]
 
 

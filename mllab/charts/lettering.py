@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 SIDE = 600  # pixels. On a smaller map a name needs that much more zoom
-ZOOMS, SHRUNK = (1, 1.6, 2.5, 4, 8), (0.75, 0.5)
+ZOOMS, SHRUNK = (1, 1.6, 2.5, 4, 8), (0.75, 0.45)
 LETTER, LINE = 6.2, 13  # the width of a letter and the height of a line, in pixels
 LONGEST = 24
 MOST_TRIED = 400

@@ -89,10 +89,12 @@ def point_size(count: int) -> float:
     return float(np.clip(25_000 / count, 9, 60))
 
 
-def side_by_side(panels: Sequence[Panel], dots: Dots, heading: alt.Title, side: int, columns: int) -> Chart:
+def side_by_side(
+    panels: Sequence[Panel], dots: Dots, heading: alt.Title | None, side: int, columns: int
+) -> Chart:
     frame = _frame(dots)
     charts = [_sized(_layers(panel, dots, frame, side), panel, side) for panel in panels]
-    chart = alt.concat(*charts, data=frame, columns=columns, spacing=14, title=heading)
+    chart = alt.concat(*charts, data=frame, columns=columns, spacing=14, title=heading or alt.Undefined)
     return _linked(chart, chart.concat, len(charts)).resolve_scale(color="independent")
 
 
@@ -183,7 +185,7 @@ def _layers(panel: Panel, dots: Dots, frame: pd.DataFrame, side: int) -> list[Ch
 
 
 def _sized(layers: list[Chart], panel: Panel, side: int) -> Chart:
-    caption = alt.Title(plain(panel.caption), fontSize=13 if side > SMALL_SIDE else 11, limit=side)
+    caption = alt.Title(plain(panel.caption), fontSize=13 if side > SMALL_SIDE else 11, limit=side, offset=5)
     return alt.layer(*layers, width=side, height=side, view=FRAME, title=caption)
 
 
@@ -274,7 +276,9 @@ def _letters(panel: Panel, dots: Dots) -> list[Chart]:
         "lineBreak": "\n",
         "clip": True,
     }
-    halo = base.mark_text(stroke="white", strokeWidth=3, strokeJoin="round", opacity=0.8, aria=False, **looks)
+    halo = base.mark_text(
+        stroke="white", strokeWidth=4, strokeJoin="round", opacity=0.95, aria=False, **looks
+    )
     return [halo, base.mark_text(color=INK, **looks)]
 
 

@@ -44,7 +44,7 @@ def test_no_two_labels_overlap_at_any_zoom(seed):
     needs, offsets = lettering.placed(labels, points)
     halves = np.array([label.half for label in labels])
     assert (needs <= 1).sum() < (needs <= 4).sum()
-    for zoom in (0.5, 1, 4):
+    for zoom in (0.45, 1, 4):
         shown = needs <= zoom
         centres = (points * lettering.SIDE * zoom + offsets)[shown]
         overlaps = (np.abs(centres[:, None] - centres) < halves[shown, None] + halves[shown] - 3).all(axis=2)

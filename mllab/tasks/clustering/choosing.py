@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
-from sklearn.metrics import adjusted_rand_score, silhouette_samples
+from sklearn.metrics import adjusted_rand_score
 
 from mllab.core.study import Entry
 from mllab.core.trial import Unsuitable
@@ -15,7 +15,7 @@ from mllab.tasks.clustering.models import MODELS, Cut, Cutter
 from mllab.tasks.clustering.problem import MOST_K, USUAL_MOST_K, ClusteringProblem
 from mllab.tasks.clustering.space import Space
 
-STABLE = 0.8  # between Hennig's (2007) bounds for a stable and a highly stable cluster
+DISSOLVED, STABLE = 0.5, 0.8  # after Hennig's bounds for a cluster that has dissolved, and for a stable one
 GAP_WEIGHT = 0.7  # enough that rings, whose silhouette is near 0, beat the tidy pieces they can be cut into
 BALANCED = 0.45  # the share of pairs that two clusters of 2 to 1 part. Splitting off a few rows is less use
 SMALLEST_SHARES = (0.01, 0.04, 0.12)  # of the rows, tried as HDBSCAN's smallest cluster
@@ -40,10 +40,8 @@ class Candidate:
     def quality(self) -> float:
         quality = (GAP_WEIGHT * self.gaps.separation + (1 - GAP_WEIGHT) * self.tidiness) * self.usable
         if self.stability is not None and self.stability < STABLE:
-            quality *= max(self.stability, 0) / STABLE
-        return round(
-            float(max(quality, 0)), 10
-        )  # so that of two models with the same clusters the simpler wins
+            quality *= float(np.interp(self.stability, [0, DISSOLVED, STABLE], [0, 0.1, 1]))
+        return float(max(quality, 0))
 
 
 def cutter(space: Space, entry: Entry) -> Cutter:
@@ -132,9 +130,19 @@ def _judged(problem: ClusteringProblem, setting: int, cut: Cut, k_is_given: bool
 def silhouettes(distances: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Each row's; NaN for noise, and for all rows unless there are several clusters."""
     placed, widths = labels != NOISE, np.full(len(labels), np.nan)
-    if 1 < len(np.unique(labels[placed])) < placed.sum():
-        among = distances if placed.all() else distances[np.ix_(placed, placed)]
-        widths[placed] = silhouette_samples(among, labels[placed], metric="precomputed")
+    kinds, own, sizes = np.unique(labels[placed], return_inverse=True, return_counts=True)
+    if 1 < len(kinds) < placed.sum():
+        # One matrix product is several times faster than scikit-learn's sums row by row.
+        means, cells = (
+            (distances @ (labels[:, None] == kinds).astype(float))[placed] / sizes,
+            (range(len(own)), own),
+        )
+        within = means[cells] * sizes[own] / (sizes[own] - 1).clip(1)
+        means[cells] = np.inf
+        nearest = means.min(axis=1)
+        widths[placed] = np.where(
+            sizes[own] > 1, (nearest - within) / np.maximum(nearest, within).clip(1e-300), 0
+        )
     return widths
 
 

@@ -19,6 +19,11 @@ from mllab.tasks.clustering.problem import ClusteringProblem
 from mllab.tasks.matrix import sample_rows
 
 
+def _rounded(quality: float) -> float:
+    """To two digits. A finer difference is a few rows on a border, and the simpler model should win."""
+    return float(f"{quality:.2g}")
+
+
 def _clusterer(problem: ClusteringProblem, cut: Cut, setting: int) -> tuple[Clusterer, np.ndarray]:
     """A rule for any row, and the cluster of each in the table. Cluster 0 is the largest."""
     X, embedding, rule = problem.X, problem.study.settings["embedding"], cut.rule
@@ -57,7 +62,7 @@ def _curves(problem: ClusteringProblem, tried: list[Candidate]) -> dict[str, lis
 
     curves: dict[str, list[float]] = {
         "tried": [one.setting for one in tried],
-        "quality": [one.quality for one in tried],
+        "quality": [_rounded(one.quality) for one in tried],
         "separation": [one.gaps.separation for one in tried],
         "silhouette": [one.silhouette for one in tried],
         "inertia": [inertia(one.cut.labels) for one in tried],
@@ -77,7 +82,7 @@ def cluster(problem: ClusteringProblem, entry: Entry, k: int | None = None) -> d
     placed = labels != NOISE
     several = 1 < labels.max() + 1 < placed.sum()
     scores = {
-        "quality": chosen.quality,
+        "quality": _rounded(chosen.quality),
         "separation": chosen.gaps.separation,
         "silhouette": chosen.silhouette,
         "davies_bouldin": davies_bouldin_score(problem.X[placed], labels[placed]) if several else np.nan,

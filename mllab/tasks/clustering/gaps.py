@@ -102,9 +102,9 @@ class Landscape:
         # Seen from the side, an unbroken arc has a gap too.
         blob = np.array([unsettled[a].any() and _is_blob(self._X[own]) for a, own in enumerate(member.T)])
         unsettled &= blob & blob[:, None]
-        if len(fall) > MOST_ALL_PAIRS:  # blobs with a third between them can be joined only through it
-            beyond = unsettled & ~_adjacent(self._X, member)
-            fall[beyond], empty[beyond], unsettled[beyond] = 2 * SURE, True, False
+        # Blobs with a third between them can be joined only through it.
+        beyond = unsettled & ~_adjacent(self._X, member) & ((fall >= 2 * SURE) | (len(fall) > MOST_ALL_PAIRS))
+        fall[beyond], empty[beyond], unsettled[beyond] = fall[beyond].clip(2 * SURE), True, False
         for a, b in zip(*np.nonzero(np.triu(unsettled)), strict=True):
             along, gain, bare = _along_axis(self._X[member[:, a]], self._X[member[:, b]])
             fall[a, b] = fall[b, a] = max(fall[a, b], along, min(along + 1, gain - 1))

@@ -122,7 +122,7 @@ class Clustering(Task[ClusteringProblem]):
         kind, apart = structure(values, real), values.get("apart", values["groups"])
         found = counted(count, "segment" if kind == "cloud" else "cluster")
         sentences = [
-            f"{best['name']} is best, with {found}: {metric.in_a_sentence} {figure(best[metric.id])}."
+            f"{best['name']} is best, with {found}: {metric.in_a_sentence} {figure(best[metric.id], 2)}."
         ]
         if kind == "touching" and apart > 1:
             sentences.append(f"Clear gaps part them into {apart} groups; within those, the clusters touch.")

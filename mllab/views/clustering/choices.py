@@ -37,8 +37,7 @@ def model_and_k(results: ClusteringResults, chosen: Chosen) -> Iterator[Control]
 def other_k(results: ClusteringResults) -> Blocks:
     """Says so when the slider has left the k that the answer is about."""
     if k := results.chosen_k(results.entry().id):
-        scores, found = results.values(None)["scores"], results.leaderboard.loc[results.entry().id]
-        text = f"Showing {k} clusters, of quality {scores['quality']:.3f}."
-        text += f" The leaderboard is for {found['clusters']:.0f}."
+        found = results.leaderboard.at[results.entry().id, "clusters"]
+        text = f"Showing {k} clusters. The answer and the leaderboard are for {found:.0f}."
         remedy = Remedy(f"Compare all models at k = {k}", {"k": k})
         yield Caveat(text, rerun(results, remedy))

@@ -72,7 +72,10 @@ def dendrogram_chart(
         }
     )
     x = alt.X(
-        "x:Q", title="Distance at which they merge", scale=alt.Scale(reverse=True), axis=alt.Axis(grid=False)
+        "x:Q",
+        title="Distance at which they merge",
+        scale=alt.Scale(reverse=True),
+        axis=alt.Axis(grid=False, tickCount=8),
     )
     y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[len(members) - 0.3, -0.7], nice=False))
     tips = [alt.Tooltip("text:N", title="Leaf"), alt.Tooltip("cluster:N", title="Commonest cluster")]

@@ -87,8 +87,9 @@ def _blocks(results: ReductionResults, chosen: Chosen) -> Blocks:
     for drawn in _maps(results, method, values):
         maps.append(drawn)
         panels = panels_of(results, [drawn], rows, chosen["colour"], chosen["faithfulness"])
-        chart = side_by_side(panels, dots, title("", f"{which.capitalize()}."), SIDE, 1)
+        chart = side_by_side(panels, dots, None, SIDE, 1)
         yield plot(chart, selection=BRUSH, per_line=3)
+    yield Text(f"Each is a map of {which}.", "caption")
     if selected is not None:
         yield Button("Clear the selection", lambda page: page.state.values.pop(f"{SWEEP.id}.{BRUSH}", None))
         added = pd.DataFrame({"Row": results.table.row_numbers(selected)})
