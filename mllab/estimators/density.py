@@ -15,6 +15,7 @@ NARROWEST = 0.5  # of a column's resolution: a narrower Gaussian would put a spi
 TAIL = 3  # degrees of freedom of the background, which is Student's t
 TAIL_PEAK = float(stats.t.logpdf(0, TAIL))
 GIBBS_ROUNDS = 8  # each round closes most of what is left between the draws and the correlations
+FEWEST_DRAWN = 500  # heaps are dealt out by rank, which needs many rows
 ALL = slice(None)
 
 
@@ -74,8 +75,9 @@ class Density(DensityMixin, BaseEstimator):
         return found + np.where(beyond, stray - np.log(self.margins_.count_ + 1), 0).sum(axis=1)
 
     def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        drawn = self._draw(count, rng)
-        return drawn if self.margins_ is None else self.margins_.rows(drawn, rng)
+        if self.margins_ is None:
+            return self._draw(count, rng)
+        return self.margins_.rows(self._draw(max(count, FEWEST_DRAWN), rng), rng)[:count]
 
     def _backed(self, log_density: np.ndarray, X: np.ndarray, columns: Any = ALL) -> np.ndarray:
         """One row's worth of probability is spread widely, so that no row is ever impossible."""

@@ -58,6 +58,7 @@ class Heaps(BaseEstimator):
         self.ranks_: list[np.ndarray] = []
         self.weights_: list[np.ndarray] = []
         self.edges_: list[np.ndarray] = []
+        self.band_ends_: list[np.ndarray] = []
         self.chances_: list[np.ndarray] = []
         for column in self.columns_:
             seen, size = states[:, column] >= 0, len(self.values[column]) + 1
@@ -73,6 +74,7 @@ class Heaps(BaseEstimator):
             edges = np.quantile(index, np.arange(1, bands) / bands) + 1e-9  # so that ties stay together
             table = np.zeros((bands + 1, size))  # the last band, left empty, is for rows with no clue
             np.add.at(table, (edges.searchsorted(index), own), 1)
+            self.band_ends_.append(table[:-1].sum(axis=1).cumsum() / len(own))
             table += counts / len(own) * size / 2  # Jeffreys' weight, on the column's overall shares
             self.ranks_.append(ranks)
             self.weights_.append(weights)
@@ -95,25 +97,27 @@ class Heaps(BaseEstimator):
         ranks = [np.append(self.ranks_[n], 0)[states[:, column]] for n, column in enumerate(earlier)]
         return np.column_stack([values, *ranks])
 
-    def _chances(self, states: np.ndarray, smooth: np.ndarray, turn: int) -> np.ndarray:
-        clues = self._clues(states, smooth, turn)
-        band = self.edges_[turn].searchsorted(clues @ self.weights_[turn])
-        return self.chances_[turn][np.where(clues.any(axis=1), band, -1)]
-
     def log_density(self, states: np.ndarray, smooth: np.ndarray) -> np.ndarray:
         """The log chance of each row's states, with that of a heap spread over its cell."""
         total = np.zeros(len(states))
         for turn, column in enumerate(self.columns_):
-            own = states[:, column]
-            chance = self._chances(states, smooth, turn)[np.arange(len(own)), own]
+            own, clues = states[:, column], self._clues(states, smooth, turn)
+            band = self.edges_[turn].searchsorted(clues @ self.weights_[turn])
+            chance = self.chances_[turn][np.where(clues.any(axis=1), band, -1), own]
             total += np.log(np.where(own < 0, 1, chance / np.where(own > 0, self.widths[column], 1)))
         return total
 
     def drawn_onto(self, drawn: np.ndarray, smooth: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Moves cells of drawn rows onto the heaps, each by its chance."""
+        """Moves cells of drawn rows onto the heaps, each by its chance.
+
+        Rows take their bands by rank, so that a model that blurs the other columns still gives each heap
+        its share. There must be some hundreds of them.
+        """
         states = np.zeros(drawn.shape, int)
         for turn, column in enumerate(self.columns_):
-            steps = self._chances(states, smooth, turn).cumsum(axis=1)[:, :-1]
+            index = self._clues(states, smooth, turn) @ self.weights_[turn]
+            ranks = (rankdata(index, "ordinal") - 0.5) / len(index)
+            steps = self.chances_[turn][self.band_ends_[turn].searchsorted(ranks)].cumsum(axis=1)[:, :-1]
             states[:, column] = own = (rng.random((len(drawn), 1)) >= steps).sum(axis=1)
             drawn[own > 0, column] = self.values[column][own[own > 0] - 1]
         return drawn

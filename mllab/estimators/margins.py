@@ -41,10 +41,13 @@ class Margins(BaseEstimator):
         self.spread_ = np.maximum([values.std() for values in columns], self.cells_ / 2)
         self.ranges_ = np.maximum([np.ptp(values) for values in columns], self.cells_)
         self.knees_, self.slopes_ = np.zeros(len(columns)), np.ones(len(columns))
-        heaps = [
-            np.zeros(0) if self.draws_only else heaped_values(values, grid)
-            for values, grid in zip(columns, self.grids_, strict=True)
+        heaps = [heaped_values(values, grid) for values, grid in zip(columns, self.grids_, strict=True)]
+        ends = [
+            np.isin([values.min(), values.max()], own) for values, own in zip(columns, heaps, strict=True)
         ]
+        self.heaped_ends_ = np.transpose(ends) & self.draws_only
+        if self.draws_only:
+            heaps = [np.zeros(0) for _ in columns]
         self.heaps_ = Heaps(heaps, self.cells_)
         off_heaps = np.where(self.heaps_.states(X) == 0, X, np.nan)
         found = [self._fit_column(n, values, off_heaps[:, n], heaps[n]) for n, values in enumerate(columns)]
@@ -133,7 +136,11 @@ class Margins(BaseEstimator):
 
     def rows(self, smooth: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The model's draws as rows like the table's."""
-        smooth = _folded(smooth, *self._warped(self.reach_))
+        # Where the model has not been told of a heap at an end, what it spills there is that heap.
+        low, high = self._warped(self.reach_)
+        smooth = _folded(
+            smooth.clip(*np.where(self.heaped_ends_, [low, high], [[-np.inf], [np.inf]])), low, high
+        )
         drawn = smooth.copy()
         logged = self.logged_
         drawn[:, logged] = self.knees_[logged] * np.sinh(smooth[:, logged] / self.slopes_[logged])

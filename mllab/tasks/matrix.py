@@ -67,7 +67,7 @@ def pose_matrix(table: Table, study: Study, key: str, donors: bool = False) -> M
     if huge := [name for name in encoder.numbers if frame[name].abs().astype(float).max() > LARGEST_VALUE]:
         raise InputError(f"The values of {listed(huge)} are too large to compare. Rescale or leave them out.")
     encoded, gaps = encoder.transform(frame), frame[encoder.numbers + encoder.dates].isna().sum()
-    steps, stand_in = _preparer(encoder, encoded, study, donors and gaps.any())
+    steps, stand_in = _preparer(table, encoder, encoded, study, donors and gaps.any())
     X = np.ascontiguousarray(steps.fit_transform(encoded), dtype=float)
     if not np.ptp(X, axis=0).any():
         raise InputError("All rows are the same in the chosen columns. Choose a column whose values differ.")
@@ -94,7 +94,7 @@ def pose_matrix(table: Table, study: Study, key: str, donors: bool = False) -> M
 
 
 def _preparer(
-    encoder: ColumnEncoder, encoded: np.ndarray, study: Study, donors: bool
+    table: Table, encoder: ColumnEncoder, encoded: np.ndarray, study: Study, donors: bool
 ) -> tuple[ColumnTransformer, str]:
     """Unfitted, with the words for what fills its gaps."""
     plain = study.scaling in PLAIN_SCALINGS
@@ -104,7 +104,7 @@ def _preparer(
     if not plain and first + len(parts):
         scaler = ColumnScaler(
             study.scaling,
-            _in_one_unit(encoder.numbers, encoded[:, :first].astype(float))
+            _in_one_unit(table, encoder.numbers, encoded[:, :first].astype(float))
             if study.scaling == "auto"
             else (),
             tuple((first + parts[parts % len(DATE_PARTS) > 0]).tolist()),  # month, day, weekday and hour
@@ -119,9 +119,9 @@ def _preparer(
     return steps, stand_in
 
 
-def _in_one_unit(names: list[str], numbers: np.ndarray) -> tuple[int, ...]:
+def _in_one_unit(table: Table, names: list[str], numbers: np.ndarray) -> tuple[int, ...]:
     """Positions of the pixels, or of many columns that share their bounds, or a name and a size."""
-    if pixels := set(pixel_columns(names)):
+    if pixels := set(pixel_columns(list(table.kinds))) & set(names):
         return tuple(position for position, name in enumerate(names) if name in pixels)
     if len(names) < FEWEST_IN_ONE_UNIT:
         return ()

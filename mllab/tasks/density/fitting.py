@@ -10,17 +10,24 @@ from mllab.core.trial import Unsuitable
 from mllab.estimators.density import Density, fill_gaps
 from mllab.estimators.joint import JointDensity
 from mllab.estimators.kde import Kde
+from mllab.estimators.margins import Margins
 from mllab.tasks.density.models import MODELS
 from mllab.tasks.density.problem import DensityProblem
-from mllab.tasks.matrix import pixel_columns, sample_rows
+from mllab.tasks.matrix import sample_rows
 
 CURVE_POINTS, HEAT_SIDE = 400, 48
 FIRST_DRAW = 40  # new rows that come with every comparison
 
 
+def _scaling(problem: DensityProblem) -> str:
+    return "none" if problem.pixels and problem.study.scaling == "auto" else problem.study.scaling
+
+
 def _joint(problem: DensityProblem, entry: Entry, rows: Any = slice(None)) -> JointDensity:
     study, levels = problem.study, [len(own) for own in problem.encoder.levels.values()]
-    model = MODELS[entry.model].build(study.scaling, problem.places, study.seed, **entry.params)
+    model = MODELS[entry.model].build(_scaling(problem), problem.places, study.seed, **entry.params)
+    if problem.pixels:  # a picture's blank pixels are part of its shape, and no heap apart from it
+        model.set_params(margins=Margins(draws_only=True))
     if len(problem.X[rows]) < 2:
         raise Unsuitable("A fold has fewer than 2 rows to learn from.")
     joint = JointDensity(model, problem.numeric, levels, problem.places)
@@ -68,14 +75,13 @@ def through_pca(problem: DensityProblem, entry: Entry, components: int) -> dict[
     rows = sample_rows(len(problem.X), Density.most_rows, study.seed)
     numbers = fill_gaps(problem.X[rows][:, problem.numeric], rng)
     spreads = {"standard": numbers.std(axis=0), "minmax": np.ptp(numbers, axis=0)}
-    if study.scaling == "auto" and not pixel_columns(problem.columns):
-        spreads["auto"] = spreads["standard"]
-    scale = spreads.get(study.scaling, np.ones(numbers.shape[1]))
+    spreads["auto"] = spreads["standard"]
+    scale = spreads.get(_scaling(problem), np.ones(numbers.shape[1]))
     scale = np.where(scale > 0, scale, 1)
     pca = PCA(components, random_state=study.seed)
     reduced = pca.fit_transform(numbers / scale)
     model = MODELS[entry.model].build("none", False, study.seed, **entry.params)
-    model.fit(reduced, units=problem.folds.units[rows])
+    model.set_params(margins=None).fit(reduced, units=problem.folds.units[rows])
     return {"model": model, "axes": pca.components_ * scale, "mean": pca.mean_ * scale}
 
 

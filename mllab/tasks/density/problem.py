@@ -16,7 +16,7 @@ from mllab.estimators.encoding import DATE_PARTS, ColumnEncoder
 from mllab.estimators.heaps import LEAST_SHARE, SURE, TALLER
 from mllab.tasks import folds
 from mllab.tasks.copies import copy_groups
-from mllab.tasks.matrix import LARGEST_VALUE
+from mllab.tasks.matrix import LARGEST_VALUE, pixel_columns
 from mllab.tasks.preparation import encoder_for
 
 FEWEST_ROWS = 5
@@ -33,6 +33,7 @@ class DensityProblem(Problem):
     X: np.ndarray
     folds: folds.Folds
     places: bool  # the only numbers are a latitude and then a longitude
+    pixels: bool  # most of the numbers are the pixels of a picture
     groups: dict[str, np.ndarray]  # positions in X, by level of the study's target
 
     @property
@@ -106,9 +107,10 @@ def pose_density(table: Table, study: Study, key: str) -> DensityProblem:
                 "left_out",
             )
         )
+    pixels = 2 * len({*pixel_columns(list(table.kinds))} & {*columns}) > len(columns)
     X = encoder.transform(table.frame.iloc[rows])
     return DensityProblem(
-        key, study, rows, [*split.notes, *notes, *untimed], encoder, X, split, bool(places), groups
+        key, study, rows, [*split.notes, *notes, *untimed], encoder, X, split, bool(places), pixels, groups
     )
 
 

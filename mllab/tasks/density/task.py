@@ -167,7 +167,7 @@ def _setting(problem: DensityProblem, model: Model, overview: dict[str, Any]) ->
     words = [f"bandwidth {figure(width)}"]
     if problem.columns[column] in problem.encoder.dates:
         words.append("days")
-    if not single:
+    if not single and not problem.pixels:
         words.append(f"in {quoted(problem.columns[column])}")
     if logged:
         words.append("at the median")
