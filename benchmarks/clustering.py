@@ -62,7 +62,9 @@ def real() -> None:
 
 def touching_blobs() -> None:
     made = ((k, apart, *touching(rows, FIRST_SEED, k, apart)) for rows, k, apart in TOUCHING)
-    against_peers(((f"{k} blobs {apart} apart", pd.DataFrame(X), y) for k, apart, X, y in made), range(2, 56))
+    against_peers(
+        ((f"{k} blobs {apart} apart", pd.DataFrame(X), y) for k, apart, X, y in made), range(10, 56)
+    )
 
 
 def right(clusters: np.ndarray, truth: np.ndarray) -> bool:

@@ -20,6 +20,13 @@ def test_clusters_are_found_described_and_downloaded(server, page, tmp_path):
         page.get_by_test_id("stVegaLiteChart").get_by_text(shown).first.wait_for()
     open_tab(page, "Clusters", "Profiles")
     page.get_by_text("Cluster 2 (50 rows, 33%)").wait_for()
+    page.get_by_role("slider").first.press("ArrowLeft")
+    page.get_by_text("Cluster 2 (50 rows, 33%)").wait_for(state="detached")
+    page.get_by_text("Showing 2 clusters").wait_for()
+    settle(page)
+    page.get_by_role("slider").first.press("ArrowRight")
+    page.get_by_text("Cluster 2 (50 rows, 33%)").wait_for()
+    settle(page)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the table with its clusters").click()
     assert pd.read_csv(download.value.path()).groupby("cluster")["kind"].nunique().tolist() == [1, 1, 1]

@@ -22,12 +22,16 @@ def test_a_brush_lights_lists_and_explains_its_rows(server, page, tmp_path):
     page.goto(f"{server.url}/reduction")
     upload(page, tmp_path / "groups.csv")
     assert "trustworthy" in compare(page)
-    panels = page.get_by_test_id("stVegaLiteChart").locator(".mark-symbol.role-mark")
+    choose(page, "Large map", "PCA")
+    panels = page.get_by_test_id("stVegaLiteChart").locator('.mark-symbol.role-mark[class*=" map"]')
     wait_until(lambda: panels.evaluate_all(LIT) == [list(range(120))] * 6)
 
     point = panels.first.locator("path").first  # on the first map, PCA, the small group fills the right
     point.hover(force=True)
     page.locator("#vg-tooltip-element").get_by_text("长度").wait_for()
+    point.click(force=True)
+    page.get_by_text("and its nearest rows in the table").wait_for()
+    settle(page)
     box = panels.first.locator("xpath=../../*[@class='background']").bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 3)
     page.mouse.down()
