@@ -30,5 +30,5 @@ def test_the_wheel_holds_the_app_and_the_command(page, tmp_path):
     with serve(cwd=away, PYTHONPATH=str(site)) as server:
         page.goto(f"{server.url}/regression")
         page.get_by_role("button", name="Noisy wave").click()
-        assert "is best" in answer(page)
+        assert "predicts y best" in answer(page)
         assert not page.get_by_test_id("stSidebarNav").count()  # the bundled settings were found
