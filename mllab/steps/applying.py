@@ -18,8 +18,8 @@ from mllab.steps.wording import notes_on
 MOST_STEPS = 100  # it bounds the work that a link can ask for
 # By id: what takes the step, and the keys that it may have.
 STEPS: dict[str, tuple[Callable[[Shaping, Step], Step], str]] = {
-    "keep": (rows.by_condition, "column test value"),
-    "leave_out": (rows.by_condition, "column test value"),
+    "keep": (rows.by_condition, "column test value gone"),
+    "leave_out": (rows.by_condition, "column test value gone"),
     "leave_out_rows": (rows.by_number, "rows of why"),
     **dict.fromkeys(columns.SIGNS, (columns.arithmetic, "columns name")),
     "log": (columns.log, "column plus name"),
@@ -28,7 +28,7 @@ STEPS: dict[str, tuple[Callable[[Shaping, Step], Step], str]] = {
     "order": (columns.order, "column levels name"),
     "merge": (columns.merge, "column levels into"),
     "values": (columns.given_values, "values levels from name"),
-    "gone": (rows.already_gone, "count why column"),
+    "gone": (rows.already_gone, "gone why"),
 }
 
 
@@ -54,7 +54,7 @@ def with_steps(table: Table, steps: Any) -> Table:
             taken.append(_take(shaping, step))
         except (InputError, OverflowError) as error:
             raise StepError(number, str(error)) from error
-        left_out.append(before - int(shaping.kept.sum()) + taken[-1].get("count", 0))
+        left_out.append(before - int(shaping.kept.sum()) or taken[-1].get("gone", 0))
     frame = base.frame.copy(deep=False)
     for name, values in shaping.changed.items():
         if name in frame:
@@ -84,9 +84,9 @@ def without_rows_left_out(table: Table) -> tuple[Table, list[Step]]:
     steps, named = [], set()
     for step, count in zip(table.steps, table.left_out, strict=True):
         if step["step"] in ("keep", "leave_out"):
-            step = {"step": "gone", "count": count, "why": "condition", "column": step["column"]}
+            step = step | {"gone": count}
         elif step["step"] == "leave_out_rows":
-            step = {"step": "gone", "count": count, "why": step["why"]}
+            step = {"step": "gone", "gone": count, "why": step["why"]}
         elif step["step"] == "values":
             step = step | {"values": [step["values"][row] for row in table.kept]}
         elif "levels" in step:
@@ -100,7 +100,7 @@ def _take(shaping: Shaping, step: Any) -> Step:
         raise InputError(f"It needs “step”, one of {listed([id for id in STEPS if id != 'gone'], 20)}.")
     take, keys = STEPS[step["step"]]
     if unknown := [key for key in step if key not in ("step", *keys.split())]:
-        raise InputError(f"It takes {listed(keys.split())}, and not {listed(unknown)}.")
+        raise InputError(f"It takes {listed(keys.removesuffix('gone').split())}, and not {listed(unknown)}.")
     settled = take(shaping, dict(step))
     if not shaping.kept.any():
         raise InputError("It would leave no rows.")

@@ -1,6 +1,7 @@
 """A made column from its sources. It looks at one row at a time, so new rows get just what old rows did."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
@@ -8,6 +9,13 @@ import numpy as np
 import pandas as pd
 
 from mllab.core.table import Step
+
+ARITHMETIC: dict[str, np.ufunc] = {
+    "sum": np.add,
+    "difference": np.subtract,
+    "product": np.multiply,
+    "ratio": np.divide,
+}
 
 
 def calculated(step: Step, sources: Sequence[pd.Series]) -> Any:
@@ -19,24 +27,17 @@ def calculated(step: Step, sources: Sequence[pd.Series]) -> Any:
         ranks = {level: rank for rank, level in enumerate(step["levels"], 1)}
         by_code = [ranks.get(str(level), np.nan) for level in sources[0].cat.categories]
         return np.array([*by_code, np.nan])[sources[0].cat.codes]
-    numbers = np.array([values.to_numpy(float, na_value=np.nan) for values in sources])
+    numbers = (values.to_numpy(float, na_value=np.nan) for values in sources)
     if step["step"] == "bins":
-        codes = np.where(np.isnan(numbers[0]), -1, np.searchsorted(step["edges"], numbers[0], "right"))
+        cells = next(numbers)
+        codes = np.where(np.isnan(cells), -1, np.searchsorted(step["edges"], cells, "right"))
         return pd.Categorical.from_codes(codes, bin_names(step["edges"]))
     with np.errstate(all="ignore"):
         if step["step"] == "log":
-            found = np.log(numbers[0] + step["plus"])
+            found = np.log(next(numbers) + step["plus"])
         else:
-            found = ARITHMETIC[step["step"]].reduce(numbers)
+            found = reduce(ARITHMETIC[step["step"]], numbers)
     return np.where(np.isfinite(found), found, np.nan)
-
-
-ARITHMETIC: dict[str, np.ufunc] = {
-    "sum": np.add,
-    "difference": np.subtract,
-    "product": np.multiply,
-    "ratio": np.divide,
-}
 
 
 def merged(values: pd.Series, into: Mapping[str, str]) -> pd.Series:

@@ -32,7 +32,6 @@ REASONS = {
     "selection": "selected on a map",
     "outliers": "for being unusual",
     "mistakes": "for being predicted badly",
-    "condition": "by a condition",
 }
 
 
@@ -43,15 +42,18 @@ def tests_for(kind: Kind, values: pd.Series) -> tuple[str, ...]:
 
 
 def by_condition(shaping: Shaping, step: Step) -> Step:
-    """A missing cell meets no test but "missing"."""
+    """A missing cell meets no test but "missing". In a share, `gone` counts the rows that it left out."""
     values, test = shaping.values(name := step.get("column")), step.get("test")
     if test not in (allowed := tests_for(shaping.kinds[str(name)], values)):
         raise InputError(f"The test of {quoted(name)} must be one of {listed(allowed)}.")
-    settled = {"step": step["step"], "column": name, "test": test}
+    settled: Step = {"step": step["step"], "column": name, "test": test}
+    if "gone" in step:
+        settled["gone"] = _gone(step)
     if test == "missing":
         met = values.isna()
     elif test == "one_of":
-        settled["value"] = names = shaping.levels(values, items(step, "value"))
+        given = items(step, "value")
+        settled["value"] = names = list(map(str, given)) if "gone" in step else shaping.levels(values, given)
         met = values.cat.codes.isin(np.flatnonzero(values.cat.categories.map(str).isin(names)))
     elif test in ("between", "outside"):
         settled["value"] = low, high = [_bound(values, end) for end in items(step, "value", 2, 2)]
@@ -79,20 +81,19 @@ def by_number(shaping: Shaping, step: Step) -> Step:
 
 
 def already_gone(shaping: Shaping, step: Step) -> Step:
-    """What a share holds in place of a step that left out rows, since it does not hold those rows."""
-    if not (type(count := step.get("count")) is int and 0 <= count < 10**9):
-        raise InputError("It needs “count”, a whole number.")
-    settled = {"step": step["step"], "count": count, "why": _reason(step)}
-    if settled["why"] == "condition":
-        shaping.values(step.get("column"))
-        settled["column"] = step["column"]
-    return settled
+    """What a share holds in place of a list of rows, since it does not hold those rows."""
+    return {"step": step["step"], "why": _reason(step), "gone": _gone(step)}
+
+
+def _gone(step: Step) -> int:
+    if not (type(count := step.get("gone")) is int and 0 <= count < 10**9):
+        raise InputError("“gone” must be a whole number.")
+    return count
 
 
 def _reason(step: Step) -> str:
-    allowed = [why for why in REASONS if why != "condition" or step["step"] == "gone"]
-    if (why := step.get("why", "chosen")) not in allowed:
-        raise InputError(f"The reason must be one of {listed(allowed)}.")
+    if (why := step.get("why", "chosen")) not in list(REASONS):
+        raise InputError(f"The reason must be one of {listed(list(REASONS))}.")
     return str(why)
 
 

@@ -30,7 +30,7 @@ def described(step: Step) -> str:
         case "leave_out_rows":
             return f"Leave out {counted(len(step['rows']), 'row')} {_why(step)}."
         case "gone":
-            return f"Before it was shared, leave out {counted(step['count'], 'row')} {_why(step)}."
+            return f"Leave out {counted(step['gone'], 'row')} {_why(step)}."
         case "merge":
             verb, link = ("Merge", "into") if len(step["levels"]) > 1 else ("Rename", "as")
             return (

@@ -78,6 +78,7 @@ def candidates(table: Table, rows: np.ndarray, target: str, y: np.ndarray) -> li
         timely = kind == "date" or (values.dtype.kind in "iuf" and _may_be_time(values, words))
         if (
             name == target
+            or "made" in table.schema[name]  # it may come from the target, which must not decide the folds
             or kind == "text"
             or not (timely or name in whole or values.dtype.kind not in "iuf")
         ):

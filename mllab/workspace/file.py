@@ -119,7 +119,7 @@ def _dataset(about: dict[str, Any], files: Files) -> Dataset:
     tables = [
         replace(
             stored_table(_under(f"tables/{n}/", files)),
-            options=Options(**reading["options"]).given(),
+            options=_options(reading["options"], "upload" in files),
             detected=dict(reading["detected"]),
             offers=[Offer(**offer) for offer in reading["offers"]],
             source=files.get("upload"),
@@ -148,6 +148,11 @@ def _dataset(about: dict[str, Any], files: Files) -> Dataset:
         if stored["open"]:
             dataset.open_runs[run.task] = run
     return dataset
+
+
+def _options(stored: dict[str, Any], uploaded: bool) -> dict[str, Any]:
+    """With no upload it is the stored table that is read again, and that is transposed already."""
+    return Options(**stored if uploaded else stored | {"transpose": None}).given()
 
 
 def _within(folder: str, files: Files) -> Files:

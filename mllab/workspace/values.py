@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from mllab.results.comparison import Comparison
 
 DRAWINGS_KEPT = 12
+LISTED_BYTES = 32  # of a number in a Python list
 
 
 @dataclass(eq=False)
@@ -173,5 +174,9 @@ _sizes: weakref.WeakKeyDictionary[Table, int] = weakref.WeakKeyDictionary()
 
 def _frame_bytes(table: Table) -> int:
     if table not in _sizes:
-        _sizes[table] = int(table.frame.memory_usage().sum())
+        sizes = table.frame.memory_usage()
+        if table.base and table.kept is None:  # the other columns are those of its base, not copies
+            sizes = sizes.drop(list(table.base.kinds))
+        listed = sum(len(step.get("values", step.get("rows", ()))) for step in table.steps)
+        _sizes[table] = int(sizes.sum()) + LISTED_BYTES * listed
     return _sizes[table]

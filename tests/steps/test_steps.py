@@ -94,7 +94,7 @@ def test_any_altered_step_is_taken_or_plainly_refused(table):
         {"step": "log", "column": "area", "plus": 1},
         {"step": "merge", "column": "state", "levels": ["poor"], "into": "x"},
         {"step": "values", "name": "v", "values": [0] * 120, "levels": ["a"], "from": ["area"]},
-        {"step": "gone", "count": 2, "why": "condition", "column": "area"},
+        {"step": "gone", "gone": 2, "why": "mistakes"},
     ]
     odd = [None, "", "__import__('os')", -1, 10**400, float("nan"), True, [], [[]], [{}, {}], {}, ["area", 5]]
     for step in sound:

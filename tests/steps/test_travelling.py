@@ -9,7 +9,7 @@ import mllab
 from mllab.cli import main
 from mllab.sharing.links import SampleStudy, read_link, write_link
 from mllab.sharing.packing import pack_share, reopen, sample_study, stored_table
-from mllab.steps import keeping
+from mllab.steps import described, keeping
 from mllab.tasks.registry import task_named
 from mllab.views.supervised.leave_out import leave_out_mistakes
 from mllab.workspace.file import add_saved, dump
@@ -62,6 +62,7 @@ def test_a_share_keeps_the_steps_and_none_of_the_rows_left_out(results):
     assert table.frame.equals(results.table.frame) and len(table.base.frame) == len(table.frame)
     assert reopen(files, table).answer == results.answer
     assert table.notes[0] == results.table.notes[0] and table.notes[0].kind == "caveat"
+    assert list(map(described, table.steps)) == list(map(described, results.table.steps))
     dataset = Dataset(table)
     with pytest.raises(mllab.InputError, match="Step 5 builds on this one"):
         dataset.undo_step(3)

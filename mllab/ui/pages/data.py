@@ -31,7 +31,9 @@ def show(workspace: Workspace, id: str) -> None:
         table_card(workspace, dataset)
         _steps(dataset)
         upload_table(workspace, "Upload another table. This one stays open.")
-    with columns.container(key="main"), guarded():
+    with columns.container(key="main").container(key="data"), guarded():
+        if any(digest != dataset.table.digest for digest, *_ in dataset.drawn):
+            dataset.drawn.clear()  # their buttons would keep the earlier table in memory
         views = [view for view in VIEWS if view.applies(dataset.table)]
         choose = partial(setattr, dataset.state, "view")
         draw_frame(views, partial(draw_view, dataset), dataset.state.view, choose, id)
@@ -69,8 +71,10 @@ def _steps(dataset: Dataset) -> None:
         elif not table.steps:
             st.caption(NO_STEPS)
         for position, (step, count) in enumerate(zip(table.steps, table.left_out, strict=True)):
-            undo = None if step["step"] == "gone" else partial(dataset.undo_step, position)
+            undo = None if "gone" in step else partial(dataset.undo_step, position)
             effect = f"{counted(count, 'row')} left out" if "test" in step else ""
+            if "gone" in step:
+                effect = f"{counted(count, 'row')} not in the share"
             _step(str(position), f"{position + 1}. {described(step)}", effect, undo)
         with st.container(horizontal=True, gap="xsmall"):
             opened = (dataset.state, "view", FILTER_ROWS.id)

@@ -42,6 +42,7 @@ def _blocks(table: Table, chosen: Chosen) -> Blocks:
         )
     if figures is not None:
         shown = figures[["group", *(name for name in HEADINGS if name in figures)]]
+        shown = shown.astype({name: float for name in ("rows", "hits") if name in shown})  # to get commas
         shown = shown.rename(columns=HEADINGS | {"group": f"{x} " if x in HEADINGS.values() else x})
         yield Grid(shown, shares=["Rate"])
         yield csv_download("Download these figures", lambda: figures, "groups")
