@@ -8,6 +8,7 @@ import pandas as pd
 from mllab.core.blocks import Bullets, Grid, Text
 from mllab.core.errors import InputError
 from mllab.core.wording import counted, listed, quoted
+from mllab.steps import described
 from mllab.tasks.supervised.paired import paired_difference
 from mllab.tasks.task import SCALING, SEED
 from mllab.views.view import Blocks
@@ -36,8 +37,12 @@ def differences(first: KeptRun, second: KeptRun) -> Blocks:
 def _changes(before: Any, after: Any) -> Iterator[str]:
     if before.table.name != after.table.name:
         yield f"Table: {quoted(before.table.name)}, then {quoted(after.table.name)}."
-    elif before.table.digest != after.table.digest:
+    elif (before.table.base or before.table).digest != (after.table.base or after.table).digest:
         yield f"The cells of {quoted(after.table.name)} differ, or were read differently."
+    for what, old, new in (("undone", after, before), ("added", before, after)):
+        yield from (
+            f"Step {what}: {described(step)}" for step in new.table.steps if step not in old.table.steps
+        )
     if len(before.problem.rows) != len(after.problem.rows):
         yield f"Rows used: {len(before.problem.rows):,}, then {len(after.problem.rows):,}."
     was, now = before.study.choices(), after.study.choices()
@@ -67,7 +72,8 @@ def _verdict(first: KeptRun, second: KeptRun, metric: Any) -> Text:
         )
     try:
         held_out = [(one.problem, one.output()) for one in (before, after)]
-        found = paired_difference(metric, held_out[0], held_out[1], after.study.positive)
+        numbers = [one.table.row_numbers(one.tested_rows) for one in (before, after)]
+        found = paired_difference(metric, held_out[0], held_out[1], after.study.positive, numbers)
     except InputError as error:
         return Text(str(error), "info")
     verdict = "There is no significant difference."

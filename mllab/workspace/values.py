@@ -177,6 +177,6 @@ def _frame_bytes(table: Table) -> int:
         sizes = table.frame.memory_usage()
         if table.base and table.kept is None:  # the other columns are those of its base, not copies
             sizes = sizes.drop(list(table.base.kinds))
-        listed = sum(len(step.get("values", step.get("rows", ()))) for step in table.steps)
+        listed = sum(len(step.get(key, ())) for step in table.steps for key in ("values", "rows"))
         _sizes[table] = int(sizes.sum()) + LISTED_BYTES * listed
     return _sizes[table]

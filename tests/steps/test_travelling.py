@@ -12,6 +12,7 @@ from mllab.sharing.packing import pack_share, reopen, sample_study, stored_table
 from mllab.steps import described, keeping
 from mllab.tasks.registry import task_named
 from mllab.views.supervised.leave_out import leave_out_mistakes
+from mllab.workspace.differences import differences
 from mllab.workspace.file import add_saved, dump
 from mllab.workspace.page import Page
 from mllab.workspace.values import Dataset, Workspace
@@ -91,6 +92,9 @@ def test_mistakes_left_out_are_owned_up_to_and_survive_saving(table):
     after = page.run.comparison.wait()
     assert after.held_out()["row"].tolist() == [row for row in range(1, 121) if row not in worst]
     assert "Steps left out 2 of the 120 rows, for being predicted badly" in repr(after)
+    _, changes, _, verdict, _ = differences(*page.dataset.runs)
+    assert changes.items[0] == "Step added: Leave out 2 rows for being predicted badly."
+    assert "On the 118 held-out rows that they share" in verdict.text
     add_saved(opened := Workspace(), dump(workspace))
     assert [len(run.comparison.table.frame) for run in opened.current.runs] == [120, 118]
     opened.current.undo_step(0)

@@ -1,5 +1,6 @@
 """Two models of different studies, compared on the held-out rows that they share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,11 +30,15 @@ class Difference:
 
 
 def paired_difference(
-    metric: HeldOutMetric, first: HeldOut, second: HeldOut, positive: str | None = None
+    metric: HeldOutMetric,
+    first: HeldOut,
+    second: HeldOut,
+    positive: str | None = None,
+    numbers: Sequence[np.ndarray] = (),
 ) -> Difference:
-    """Rows are matched by their position in the table. Raises InputError if they cannot be."""
+    """Tested rows are matched by `numbers`, or else by position. Raises InputError if they cannot be."""
     problems = first[0], second[0]
-    tested = [p.rows[p.folds.tested] for p in problems]
+    tested = numbers or [p.rows[p.folds.tested] for p in problems]
     shared = np.intersect1d(tested[0], tested[1], return_indices=True)[1:]
     truth, other = (p.y[p.folds.tested][some] for p, some in zip(problems, shared, strict=True))
     if not len(truth):
