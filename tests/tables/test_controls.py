@@ -34,10 +34,14 @@ def page():
     from mllab.ui.reading import offers, reading_panel
 
     table = read_table(st.session_state["file"], **st.session_state.setdefault("options", {}))
-    for draw in (lambda table: offers(table, st.session_state.setdefault("kept", set())), reading_panel):
+    for draw in (lambda table: offers(table, st.session_state.setdefault("confirmed", set())), reading_panel):
         if (options := draw(table)) is not None:
             st.session_state["options"] = options
             st.rerun()
+
+
+def widget(kind, option):
+    return next(one for one in kind if one.key.startswith(f"reading.{option}."))
 
 
 def opened(file, **options):
@@ -54,18 +58,18 @@ def press(app, label):
 
 def test_controls_show_the_reading_and_follow_change_after_change():
     app = opened(b"a;b\n1;x\n2;y\n3;x\n99;y\n", kinds={"a": "category"})
-    assert app.selectbox("reading.separator").value == "Semicolon"
+    assert widget(app.selectbox, "separator").value == "Semicolon"
     for line in (2, 3, 1):
-        app.number_input("reading.skip_rows").set_value(line).run()
+        widget(app.number_input, "skip_rows").set_value(line).run()
         assert app.session_state["options"] == {"skip_rows": line - 1}
-        assert app.number_input("reading.skip_rows").value == line
-    app.text_input("reading.missing").set_value("99, -1").run()
-    app.selectbox("reading.header").select("Data").run()
+        assert widget(app.number_input, "skip_rows").value == line
+    widget(app.text_input, "missing").set_value("99, -1").run()
+    widget(app.selectbox, "header").select("Data").run()
     assert app.session_state["options"] == {"skip_rows": 0, "header": False, "missing": {"*": ["99", "-1"]}}
     for _ in range(3):
         press(app, "Undo")
     assert app.session_state["options"] == {}
-    assert app.selectbox("reading.header").value == "Column names"
+    assert widget(app.selectbox, "header").value == "Column names"
 
 
 def test_an_accepted_offer_can_be_undone():

@@ -35,6 +35,8 @@ from mllab.tasks.task import Outcomes, Task, Verdict
 
 BLENDED_FOR = ("rmse", "r2", "log_loss")  # the metrics that a blend's weights aim at
 
+FEW_HELD_OUT = 30  # the fewest on which the intervals' coverage has been measured
+
 
 @dataclass(frozen=True, eq=False)
 class Target:
@@ -197,6 +199,9 @@ class SupervisedTask(Task[SupervisedProblem]):
                 notes.append(Note(f"{metric.label} is withheld: {why}."))
         if unseen := [problem.labels[code] for code in np.setdiff1d(range(len(problem.labels)), truth)]:
             notes.append(Note(f"No held-out row has the class {listed(unseen)}.", "caveat"))
+        if len(truth) < FEW_HELD_OUT:
+            few = f"Only {counted(len(truth), 'row was', 'rows were')} held out"
+            notes.append(Note(f"{few}, so other rows could well put another model first.", "caveat"))
         return notes
 
     def _model_notes(self, problem: SupervisedProblem, study: Study) -> list[Note]:
