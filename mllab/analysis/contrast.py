@@ -51,12 +51,18 @@ class Traits:
             {n: _as_numbers(frame[name], level) for n, (name, level) in enumerate(self.names)},
             range(len(few)),
         )
-        self.ranks = values.rank(pct=True)
+        ranks = values.rank(pct=True)
+        centred = (ranks - ranks.mean()).fillna(0).to_numpy()
+        self._directions = centred / np.linalg.norm(centred, axis=0).clip(1e-300)
         self.means, self.variances = values.groupby(groups).mean(), values.groupby(groups).var(ddof=0)
         self.mean_ranks, self.rank_variances = (
-            self.ranks.groupby(groups).mean(),
-            self.ranks.groupby(groups).var(ddof=0),
+            ranks.groupby(groups).mean(),
+            ranks.groupby(groups).var(ddof=0),
         )
+
+    def correlations(self, trait: int) -> np.ndarray:
+        """Spearman's, of one trait with each."""
+        return self._directions[:, trait] @ self._directions
 
 
 def _common_levels(values: pd.Series, groups: np.ndarray) -> list[Any]:

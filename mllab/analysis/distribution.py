@@ -7,7 +7,7 @@ import pandas as pd
 
 from mllab.estimators.heaps import heaped_values
 from mllab.estimators.rounding import grid_step
-from mllab.estimators.scaling import FENCE, long_tailed, trimmed
+from mllab.estimators.scaling import FENCE, bulk_range, long_tailed
 
 FEWEST_BARS, MOST_BARS = 10, 60
 LONG_TAIL_FENCE = 3 * FENCE  # in a long tail, values beyond the usual fence are to be expected
@@ -56,7 +56,7 @@ def wildness(numbers: np.ndarray) -> np.ndarray:
     found = np.zeros(numbers.shape)
     for n, column in enumerate(numbers.T):
         known = column[~np.isnan(column)]
-        low, high = trimmed(known)[[0, -1]] if len(known) else (0, 0)
+        low, high = bulk_range(known) if len(known) else (0, 0)
         if high > low:
             reach = (high - low) * (LONG_TAIL_FENCE if long_tailed(known) else FENCE)
             found[:, n] = np.nan_to_num(np.maximum(column - high, low - column) / reach).clip(0)

@@ -10,7 +10,8 @@ from mllab.analysis.portraits import Portraits
 from mllab.core.notes import FEWEST_TO_SUMMARISE
 from mllab.core.table import Table
 from mllab.tasks.clustering.gaps import NOISE
-from mllab.tasks.matrix import naming_column, sample_rows
+from mllab.tasks.matrix import sample_rows
+from mllab.tasks.row_names import naming_column
 
 GRID = 64  # cells along each side of the map, in which regions are sought
 MOST_REGIONS, LEAST_SHARE = 12, 0.03
@@ -57,7 +58,8 @@ def nearest_to(X: np.ndarray, row: int, count: int) -> tuple[np.ndarray, np.ndar
 
 def hover_details(table: Table, columns: Sequence[str | None], rows: np.ndarray) -> pd.DataFrame:
     """The first few of these columns, but for the one that names the rows."""
-    names = [name for name in dict.fromkeys(columns) if name not in (None, naming_column(table))]
+    skipped = (None, naming_column(table))
+    names = [name for name in dict.fromkeys(columns) if name not in skipped]
     return table.frame[names[:HOVER_COLUMNS]].iloc[rows]
 
 

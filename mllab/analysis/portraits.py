@@ -66,8 +66,7 @@ class Portraits:
             found.append(trait := int(np.where(left, gain, -1).argmax()))
             told = np.maximum(told, deltas[:, [trait]])
             left &= np.array([name != traits.names[trait][0] for name, _ in traits.names])
-            repeats = traits.ranks.loc[:, left].corrwith(traits.ranks[trait]).abs() > REDUNDANT
-            left[repeats.index[repeats]] = False
+            left &= np.abs(traits.correlations(trait)) <= REDUNDANT
         return found
 
     def _word(self, group: int, trait: int) -> str:

@@ -3,7 +3,6 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy import stats
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 
 SKEWED = 2.0  # the usual bound for "substantially skewed" (West, Finch and Curran, 1995)
@@ -65,9 +64,9 @@ class ColumnScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         values = _logged(values, bend)
         ends = fences(values.ravel())
         self.fences_[:, columns] = _unlogged(ends, bend)[:, None]
-        tame = np.where((values < ends[0]) | (values > ends[1]), np.nan, values)
-        tame = np.where(np.isnan(tame).all(axis=0), values, tame)
-        centre, spread = np.nanmean(tame, axis=0), np.nanstd(tame, axis=0)
+        tame = (ends[0] <= values) & (values <= ends[1])
+        tame |= ~tame.any(axis=0)
+        centre, spread = values.mean(axis=0, where=tame), values.std(axis=0, where=tame)
         if self.method == "robust":
             low, centre, high = np.quantile(values, [0.25, 0.5, 0.75], axis=0)
             spread = np.where(high > low, (high - low) / NORMAL_IQR, spread)
@@ -98,9 +97,17 @@ def trimmed(values: np.ndarray) -> np.ndarray:
     return np.sort(values)[cut : len(values) - cut]
 
 
+def bulk_range(values: np.ndarray) -> tuple[float, float]:
+    """The ends of the trimmed values. If most are one value, such as zero, the others are trimmed."""
+    middle = np.median(values)
+    others = values[values != middle]
+    bulk = np.append(trimmed(others), middle) if 2 * len(others) < len(values) else trimmed(values)
+    return bulk.min(), bulk.max()
+
+
 def fences(values: np.ndarray) -> np.ndarray:
     """The lowest and highest value that is not wild; infinite on a side that has no wild value."""
-    low, high = trimmed(values)[[0, -1]]
+    low, high = bulk_range(values)
     ends = np.array([low - FENCE * (high - low), high + FENCE * (high - low)])
     crossed = (high > low) & np.array([values.min() < ends[0], values.max() > ends[1]])
     return np.where(crossed, ends, [-np.inf, np.inf])
@@ -111,8 +118,14 @@ def long_tailed(values: np.ndarray, skewed: float = SKEWED) -> bool:
     bulk = trimmed(values)
     if bulk[-1] - bulk[0] <= 1e-9 * abs(bulk[-1]):
         return False
-    skew = stats.skew(bulk)
-    return bool(skew > skewed and abs(stats.skew(_logged(bulk, knee(bulk)))) < skew / 2)
+    skew = _skewness(bulk)
+    return bool(skew > skewed and abs(_skewness(_logged(bulk, knee(bulk)))) < skew / 2)
+
+
+def _skewness(values: np.ndarray) -> float:
+    """SciPy's takes a millisecond a call, which tells on thousands of columns."""
+    centred = (values - values.mean()) / (values.std() or 1)
+    return float((centred * centred) @ centred / len(values))
 
 
 def knee(values: np.ndarray) -> float:

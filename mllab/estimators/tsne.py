@@ -19,14 +19,17 @@ from mllab.estimators.nearest import nearest_rows
 Schedule = tuple[tuple[float, int, float], ...]
 # Exaggeration, steps and grid spacing. Groups form on a coarse grid; only the last steps need a fine one.
 SCHEDULE = ((12, 60, 1.0), (1, 200, 1.0), (1, 100, 0.5))
-REFINING = ((1, 80, 1.0), (1, 60, 0.5))
+REFINING = (
+    (1, 80, 1.0),
+    (1, 60, 0.5),
+)  # from a sketch, these keep as many neighbours as openTSNE's 750 steps
 SKETCH_ROWS = 10_000  # enough to settle the layout, in about a second
 MOST_COLUMNS = 50  # principal components of a large, wide table, as van der Maaten advises
 PLACING_PERPLEXITY, PLACING_STEPS = 5, 20  # openTSNE's perplexity for new rows
 CACHED_ROWS = 2000  # whose links fit in the processor's cache
-MOMENTUM, LONGEST_STEP = 0.8, 5
+MOMENTUM, LONGEST_STEP = 0.8, 5  # as in openTSNE
 WEAKEST_LINK = 0.2  # of a typical one. Weaker links are two thirds of the work and hardly move a point
-MOST_EXACT_ROWS = 300
+MOST_EXACT_ROWS = 300  # up to here, all pairs cost less than the grid
 FEWEST_CELLS, MOST_CELLS = 40, 1000  # along one side of the grid
 
 

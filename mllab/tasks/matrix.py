@@ -19,7 +19,7 @@ from mllab.core.notes import Note, Remedy
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Problem
-from mllab.core.wording import counted, listed, quoted
+from mllab.core.wording import counted, listed
 from mllab.estimators.donors import DonorImputer
 from mllab.estimators.encoding import DATE_PARTS, ColumnEncoder
 from mllab.estimators.scaling import ColumnScaler
@@ -30,7 +30,6 @@ SCALING = Param("scaling", "Scaling", "auto", choices=("auto", *PLAIN_SCALINGS, 
 LEVEL_WEIGHT = 0.5  # two levels then lie 0.7 standard deviations apart: too little to be a gap by itself
 FEWEST_IN_ONE_UNIT = 8  # fewer columns may look alike by chance
 LIKE_SPREADS = 3  # numbered columns whose spreads differ more than this may be in different units
-NAMES_CHECKED, LONGEST_NAME, MOST_NAMED = 1000, 60, 10
 FEWEST_ROWS = 3
 LARGEST_VALUE = 1e100  # sums of squares of larger ones overflow
 NUMBERED = re.compile(r"(\D*)(\d+)(?:\D(\d+))?")
@@ -127,7 +126,8 @@ def _in_one_unit(table: Table, names: list[str], numbers: np.ndarray) -> tuple[i
         return ()
     frame = pd.DataFrame(numbers)
     low, high, spread = frame.min(), frame.max(), frame.std()
-    bounds = Counter(zip(low[frame.nunique() > 2], high[frame.nunique() > 2], strict=True)).most_common(1)
+    graded = ((frame > low) & (frame < high)).any()  # all columns of yes and no have the same bounds
+    bounds = Counter(zip(low[graded], high[graded], strict=True)).most_common(1)
     for (least, most), count in bounds:
         if count >= max(len(names) / 2, FEWEST_IN_ONE_UNIT):
             return tuple(np.flatnonzero((low >= least) & (high <= most)).tolist())
@@ -167,48 +167,6 @@ def _scaling_notes(scaler: ColumnScaler, names: list[str]) -> list[Note]:
         sentences.append(f"These are on a log scale, as {reason}: {listed(logged)}.")
     remedy = Remedy("Standardise every column", {"scaling": "standard"}) if logged or shared else None
     return [Note(" ".join(sentences), remedy=remedy)]
-
-
-def naming_column(table: Table) -> str | None:
-    """The column that best tells rows apart by name: words before numbers."""
-    few = table.frame.head(NAMES_CHECKED)
-
-    def names_rows(name: str) -> bool:
-        kind, values = table.kinds[name], few[name]
-        if kind == "id":
-            return True
-        wordy = kind in ("text", "category") and not pd.api.types.is_numeric_dtype(values)
-        return (
-            wordy
-            and values.nunique() > len(few) / 2
-            and values.astype(str).str.len().median() <= LONGEST_NAME
-        )
-
-    found = [name for name in table.kinds if names_rows(name)]
-    return min(found, key=lambda name: pd.api.types.is_numeric_dtype(few[name]), default=None)
-
-
-def row_names(table: Table, rows: Sequence[int] | np.ndarray) -> list[str] | None:
-    """The names or ids of the rows at these positions, from a column or the index, if the table has any."""
-    name, index = naming_column(table), table.frame.index
-    if not pd.api.types.is_numeric_dtype(index) and (name is None or table.frame[name].dtype.kind in "iuf"):
-        return [str(label) for label in index[np.asarray(rows, int)]]
-    if name is None:
-        return None
-    return ["" if pd.isna(own) else str(own) for own in table.frame[name].iloc[np.asarray(rows, int)]]
-
-
-def wild_values(table: Table, wild: dict[int, str]) -> str:
-    """The first few, each with its row's name and number."""
-    rows, parts = list(wild)[:MOST_NAMED], []
-    for row, name in zip(rows, row_names(table, rows) or [""] * len(rows), strict=True):
-        value, number = table.frame[wild[row]].iloc[row], f"row {table.row_numbers(row)}"
-        written = f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else f"{value:,.10g}"
-        who = f"{quoted(name)} ({number})" if name else number
-        parts.append(f"{who}, whose {quoted(wild[row])} is {written}")
-    if len(wild) > len(rows):
-        parts.append(f"and {len(wild) - len(rows):,} more")
-    return "; ".join(parts)
 
 
 def sample_rows(count: int, most: int, seed: int) -> np.ndarray:

@@ -59,6 +59,12 @@ def test_a_mistyped_value_is_named_and_collapses_no_map():
     assert "“town 41” (row 42), whose “a” is 50,000" in notes
 
 
+def test_the_few_values_of_a_sparse_column_are_not_wild():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(2000, 1)) * (random.random((2000, 1)) < 0.025)
+    assert not ColumnScaler().fit(X).wild(X).any()
+
+
 @pytest.mark.parametrize("method", ["auto", "log", "robust"])
 @pytest.mark.parametrize("seed", range(4))
 def test_scaling_can_be_undone_and_takes_any_new_value(method, seed):

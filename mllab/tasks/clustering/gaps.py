@@ -107,6 +107,7 @@ class Landscape:
         fall[beyond], empty[beyond], unsettled[beyond] = fall[beyond].clip(2 * SURE), True, False
         for a, b in zip(*np.nonzero(np.triu(unsettled)), strict=True):
             along, gain, bare = _along_axis(self._X[member[:, a]], self._X[member[:, b]])
+            # Two Gaussians may add one standard error to a dip, and never stand in for one.
             fall[a, b] = fall[b, a] = max(fall[a, b], along, min(along + 1, gain - 1))
             by_likelihood[a, b] = by_likelihood[b, a] = gain
             empty[a, b] = empty[b, a] = empty[a, b] or bare
@@ -119,6 +120,7 @@ class Landscape:
         and which have next to no row on their border.
         """
         near = (self._shells @ member.astype(np.float32)).reshape(-1, *member.shape).cumsum(axis=0) - member
+        # The upper quartile is the count in a cluster's core, where the maximum would be luck.
         inside = np.array([np.quantile(near[:, own, a], 0.75, axis=1) for a, own in enumerate(member.T)])
         # A ball on the border holds as many rows of one cluster as of the other.
         border = np.array(
@@ -135,6 +137,7 @@ class Landscape:
         front = np.array([within[:, own].sum(axis=1) for own in member.T])
         balls = (np.minimum(front, front.swapaxes(0, 1)) / (inside + FEWEST_MEMBERS)).clip(0.5, 2)
         smaller = np.minimum.outer(*[member.sum(axis=0)] * 2)
+        # An island's ball holds nearly all of it and nothing else. Under 4% of the rows, that can be a tail.
         islands = ((border == 0) & (inside >= 0.85 * (smaller[..., None] - 1))).any(axis=2)
         luck = 0.5 * np.log2(max(len(member) / 300, 1))  # more rows, more places for a chance break
         fall = ((_fall(inside, border) * np.sqrt(balls)).max(axis=2) - luck).clip(0)
@@ -165,6 +168,7 @@ def _along_axis(first: np.ndarray, second: np.ndarray) -> tuple[float, float, bo
     high, low = (side[len(side) // 2] for side in sides)
     if high <= low:
         return 0, 0, False
+    # Windows from a fifth to a half of the way between the medians: any wider, and they would overlap.
     reach, places = (high - low) * np.array([[0.1], [0.15], [0.2], [0.25]]), np.linspace(low, high, 41)
     near = np.sum(
         [side.searchsorted(places + reach) - side.searchsorted(places - reach) for side in sides], axis=0
@@ -195,6 +199,7 @@ def _held_out_discriminant(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Ridge regression, leaving each row out: with many columns, a plain fit parts any two sets of rows."""
     left, values, _ = np.linalg.svd(X, full_matrices=False)
     squares = values[:, None] ** 2
+    # The penalties run from next to none to three times a typical column's variance.
     kept = squares / (squares + squares.mean() * np.array([1e-3, 0.03, 0.3, 3]) + 1e-300)
     leverage = left**2 @ kept + 1 / len(y)
     held_out = (left @ (kept * (left.T @ y)[:, None]) - leverage * y[:, None]) / (1 - leverage + 1e-12)
@@ -216,6 +221,7 @@ def _is_blob(rows: np.ndarray) -> bool:
     # Kozachenko and Leonenko's estimate of entropy, which is greatest for a Gaussian.
     third_nearest = KDTree(white).query(white, [4])[0]
     entropy = digamma(count) - digamma(3) + np.log(np.pi * third_nearest**2 + 1e-300).mean()
+    # A moon is bent by 0.8 and a ring hollow by 1.9, a Gaussian by 0; the rest allows for few rows.
     return bool(bent < 0.15 + 6 / count and np.log(2 * np.pi * np.e) - entropy < 0.3 + 1.5 / np.sqrt(count))
 
 

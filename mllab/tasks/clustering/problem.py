@@ -20,8 +20,9 @@ from mllab.estimators.tsne import tsne
 from mllab.tasks.clustering.gaps import FEWEST_MEMBERS, Landscape
 from mllab.tasks.clustering.models import SAMPLE
 from mllab.tasks.clustering.space import Space
-from mllab.tasks.matrix import MatrixProblem, pose_matrix, sample_rows, wild_values
+from mllab.tasks.matrix import MatrixProblem, pose_matrix, sample_rows
 from mllab.tasks.plane import Plane, plane
+from mllab.tasks.row_names import wild_values
 
 USUAL_MOST_K, MOST_K = 10, 64
 JUDGED = 2000  # rows between which every distance is kept

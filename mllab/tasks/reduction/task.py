@@ -14,10 +14,11 @@ from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Trial, overall
 from mllab.core.wording import counted, quoted
-from mllab.tasks.matrix import SCALING, MatrixProblem, pose_matrix, wild_values
+from mllab.tasks.matrix import SCALING, MatrixProblem, pose_matrix
 from mllab.tasks.reduction.methods import METHODS
 from mllab.tasks.reduction.quality import METRICS, neighbours_scored
 from mllab.tasks.reduction.trials import embed, scored_rows
+from mllab.tasks.row_names import wild_values
 from mllab.tasks.task import Outcomes, Task, Verdict
 
 Values = Mapping[str, Mapping[str, Any]]  # of the maps that have finished, by entry id

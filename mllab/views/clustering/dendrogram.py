@@ -17,7 +17,7 @@ from mllab.core.trial import Trial
 from mllab.core.wording import counted
 from mllab.tasks.clustering import fitting
 from mllab.tasks.clustering.models import LINKAGE
-from mllab.tasks.matrix import row_names
+from mllab.tasks.row_names import row_names
 from mllab.views.blocks import plot
 from mllab.views.clustering.choices import model_and_k, other_k
 from mllab.views.clustering.maps import cluster_colours

@@ -16,7 +16,7 @@ from mllab.core.errors import InputError
 from mllab.core.trial import Trial
 from mllab.tasks.clustering.gaps import NOISE
 from mllab.tasks.clustering.on_map import as_drawn, tsne_map
-from mllab.tasks.matrix import row_names
+from mllab.tasks.row_names import row_names
 from mllab.views.blocks import plot
 from mllab.views.clustering.choices import model_and_k, other_k
 from mllab.views.controls import Control, choice, some_models

@@ -14,7 +14,7 @@ from mllab.charts.colouring import colouring
 from mllab.charts.maps import point_size
 from mllab.charts.style import Chart, plain, title
 from mllab.tasks.clustering.on_map import as_drawn
-from mllab.tasks.matrix import row_names
+from mllab.tasks.row_names import row_names
 from mllab.views.blocks import csv_download, listing, plot
 from mllab.views.clustering.maps import cluster_colours
 from mllab.views.controls import Control, one_model

@@ -11,7 +11,7 @@ import pandas as pd
 from mllab.charts.colouring import colouring
 from mllab.charts.style import GREY, Chart, sample_of, title
 from mllab.core.errors import InputError
-from mllab.tasks.matrix import row_names
+from mllab.tasks.row_names import row_names
 from mllab.views.blocks import listing, plot
 from mllab.views.clustering.choices import model_and_k, other_k
 from mllab.views.clustering.maps import cluster_colours

@@ -18,7 +18,7 @@ from mllab.core.wording import counted
 from mllab.steps import leaving_out
 from mllab.tasks.density import fitting
 from mllab.tasks.density.task import held_out
-from mllab.tasks.matrix import row_names
+from mllab.tasks.row_names import row_names
 from mllab.views.blocks import csv_download, listing, plot
 from mllab.views.controls import one_model
 from mllab.views.view import Blocks, Chosen, View

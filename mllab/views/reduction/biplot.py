@@ -15,7 +15,7 @@ from mllab.charts.colouring import colouring
 from mllab.charts.maps import INK, point_size
 from mllab.charts.style import COLOURS, GREY, Chart, plain, sample_of, thinned, title
 from mllab.core.errors import InputError
-from mllab.tasks.matrix import row_names
+from mllab.tasks.row_names import row_names
 from mllab.views.blocks import csv_download, plot
 from mllab.views.controls import Control, choice
 from mllab.views.reduction.drawing import colour_control, colour_values

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 def reconstruction_chart(
     results: ReductionResults, count: int | None = None, share: float | None = None
 ) -> Chart:
-    units = "the table's own units" if results.study.scaling == "none" else "scaled units"
+    unscaled = results.problem.scaler is None or (results.problem.scaler.scale_ == 1).all()
+    units = "the table's own units" if unscaled else "scaled units"
     heading = title("Reconstruction error", f"A typical cell's change, in {units}.")
     return by_count(results, "error", results.component_count(count, share), "Error (RMSE)", ".3~r", heading)
 
