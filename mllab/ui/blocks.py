@@ -143,6 +143,8 @@ def _grid(block: Grid) -> None:
         st.markdown(f"**{literal(block.title)}**")
     shown, formats, exact = block.frame.iloc[:MOST_ROWS, :MOST_COLUMNS].copy(deep=False), {}, set(block.exact)
     for position, (name, values) in enumerate(shown.items()):
+        if values.dtype.kind == "M" and values.equals(values.dt.floor("D")):
+            formats[name] = st.column_config.DateColumn(format="YYYY-MM-DD")
         if values.dtype.kind != "f" or name in exact:
             continue
         scale, places, unit = (100, 1, "%%") if name in block.shares else (1, decimals(values), "")

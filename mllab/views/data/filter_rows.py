@@ -52,7 +52,7 @@ def _blocks(table: Table, chosen: Chosen) -> Blocks:
     if not (lost := shaped.left_out[-1]):
         yield Text("This would leave out no row.", "info")
         return
-    yield Text(f"{described(shaped.steps[-1])} {count - lost:,} of the {count:,} rows stay.")
+    yield Text(f"{described(shaped.steps[-1])} That keeps {count - lost:,} of the {count:,} rows.")
     if test != "missing" and (absent := int(table.frame[name].isna().sum())):
         fate = "are left out too" if action == "keep" else "stay"
         yield Text(f"Rows with no value, of which there are {absent:,}, {fate}.", "caption")

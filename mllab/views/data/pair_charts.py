@@ -210,6 +210,6 @@ def _scatter(table: Table, y: str, x: str, colour: str | None) -> Chart:
     return alt.layer(
         dots.encode(*encodings, tooltip=tips),
         line.encode(x=field, y="y:Q", tooltip=[place, alt.Tooltip("y:Q", title="Mean", format=NUMBER), ROWS]),
-        title=title(f"{y} against {x}", f"{which}. The line joins means over all"),
+        title=title(f"{y} against {x}", f"{which}. Line: the means of all rows"),
         height=440 if colour is None else 540,
     )
