@@ -21,6 +21,12 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def test_the_example_of_explaining_runs():
+    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/explaining.md").read_text("utf-8"), re.DOTALL)
+    exec(example, names := {})
+    assert 0 < names["threshold"] < 0.5
+
+
 def test_the_python_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -76,6 +76,8 @@ def drawn_view(results: Results[Any], id: str, given: Mapping[str, Any]) -> Draw
 def _checked(control: Control, value: Any) -> Any:
     if control.kind == "file":
         return Upload(Path(value).name, Path(value).read_bytes())
+    if control.kind == "text" and isinstance(value, int | float):  # such as an id on the command line
+        return str(value)
     if control.options or control.kind == "several":
         options = {str(option): option for option in control.options}
         many = control.kind == "several" and pd.api.types.is_list_like(value)

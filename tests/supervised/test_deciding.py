@@ -104,3 +104,11 @@ def test_a_segment_that_looks_best_is_shown_to_find_nobody(churn):
     assert list(scores.loc["two years", ["rows", "positive", "found"]]) == [len(held), leavers, 0]
     blocks = blocks_of(churn, "mistakes", ViewState(model="logistic", values={"mistakes.by": "contract"}))
     assert isinstance(blocks[0], Caveat) and f"finds 0 of the {leavers}" in blocks[0].text
+
+
+def test_telco_calls_cost_far_less_at_the_cheapest_threshold(shared):
+    file = shared / "real/Telco-Customer-Churn.csv"
+    results = mllab.compare_classifiers(file, "Churn", models=[("logistic", {"C": 1})], split="shuffled")
+    cost = results.costs(false_positive=20, false_negative=100)["cost"]
+    assert list(cost[["cheapest", "usual"]]) == pytest.approx([59_000, 96_000], rel=0.04)
+    assert list(results.segment_scores("Contract").loc["Two year", ["positive", "found"]]) == [48, 0]

@@ -9,6 +9,7 @@ import pytest
 
 import mllab
 from mllab.analysis import shapley
+from mllab.cli import main
 from mllab.core.blocks import Button, Download, Grid, Text
 from mllab.core.errors import InputError
 from mllab.views.state import Upload, ViewState
@@ -144,3 +145,26 @@ def test_predictions_come_first_and_alone(houses, id):
         results.predict(new)
     )
     assert list(next(block for block in blocks if isinstance(block, Grid)).frame)[:2] == list(brief)
+
+
+def test_the_command_writes_just_id_and_prediction(houses, tmp_path, capsys):
+    frame, results = houses
+    results.save(tmp_path / "model", "ridge")
+    frame.head(3).iloc[:, ::-1].to_csv(tmp_path / "new.csv", index=False)
+    assert main(["predict", str(tmp_path / "model"), str(tmp_path / "new.csv"), "--id"]) == 0
+    written = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert list(written) == ["house_id", "prediction"] and list(written["house_id"]) == list(frame["house_id"][:3])
+
+
+def test_a_column_that_a_step_made_follows_its_sources_and_rows_keep_their_numbers(houses):
+    frame = houses[0].assign(price=lambda frame: 3 * frame.a * frame.b)
+    steps = [
+        {"step": "leave_out", "column": "town", "is": "one of", "values": [frame.at[0, "town"]]},
+        {"step": "product", "columns": ["a", "b"], "name": "ab"},
+    ]
+    table = mllab.read_table(frame, steps=steps)
+    results = mllab.compare_regressors(table, "price", features=["ab"], models=["linear"], split="holdout")
+    last = table.frame.index[-1]
+    seen = results.view("predict_row", row=int(last) + 1, **{"cell.a": 0.5})
+    assert seen.controls["cell.b"] == frame.at[last, "b"] and "cell.ab" not in seen.controls
+    assert float(seen.blocks[0].text.split()[3].rstrip(".")) == pytest.approx(1.5 * frame.at[last, "b"], 1e-3)

@@ -43,7 +43,7 @@ def _chart(
     percent: int | None,
 ) -> Chart:
     ids = results.leading(models)
-    frame = pd.concat(results.gains(id).reset_index().assign(model=results.labels[id]) for id in ids)
+    frame = pd.concat(results.gains(id).reset_index().assign(model=results.labels[id]) for id in ids[::-1])
     frame["taken"], colours = frame["percent"] / 100, results.colours(ids)
     x = alt.X("taken:Q", title="Share of rows taken, likeliest first", axis=alt.Axis(format="%", tickCount=5))
     drawn = alt.Chart(frame).encode(

@@ -97,7 +97,7 @@ def _blocks(results: ClassificationResults, chosen: Chosen) -> Blocks:
         said = (
             f"The straight line gives {percentage(outside)} of the rows a probability below 0% or above 100%."
         )
-    said += " The sigmoid never can."
+    said += " The sigmoid stays between them everywhere."
     if fits.slope and fits.x.min() <= (even := -fits.intercept / fits.slope) <= fits.x.max():
         said += f" It passes 50% where {quoted(fits.by)} is {figure(even, 4)}."
     yield Text(said)

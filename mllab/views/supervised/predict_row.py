@@ -83,7 +83,7 @@ def _controls(results: SupervisedResults, chosen: Chosen) -> Iterator[Control]:
     yield one_model(results)
     yield Control(
         "row",
-        "Row: id, name or number",
+        "Row id, name or number",
         "text",
         str(results.state.private.get(ROW, "")),
         help="Start from a row of the table. Left empty, every column starts at its usual value.",
@@ -141,11 +141,22 @@ def _blocks(results: SupervisedResults, chosen: Chosen) -> Blocks:
     yield Grid(alike, "The most similar known rows", list(alike.columns[1:2]), list(results.table.kinds))
 
 
+def _explained(results: SupervisedResults, predicted: Any) -> Any:
+    """The class whose probability the sentence and the charts are all about."""
+    code = results.problem.positive(results.study.positive)
+    return predicted if code is None else results.problem.labels[code]
+
+
 def _prediction(results: SupervisedResults, answer: pd.Series) -> str:
     prediction, *details, _ = answer
     if labels := results.problem.labels:
-        chance = percentage(details[labels.index(prediction)])
-        return f"{quoted(results.target)} is {quoted(prediction)}, with a probability of {chance}."
+        label = _explained(results, prediction)
+        said, chance = f"{quoted(results.target)} is {quoted(prediction)}", percentage(details[labels.index(label)])
+        if threshold := results.thresholds.get(results.entry().id):
+            said += f" (the threshold for {quoted(threshold.label)} is {100 * threshold.probability:.3g}%)"
+        if label == prediction:
+            return f"{said}, with a probability of {chance}."
+        return f"{said}: the probability of {quoted(label)} is {chance}."
     said = f"{quoted(results.target)} is about {figure(prediction, 4)}."
     if details:
         said += f" Nine times in ten it lies between {figure(details[0], 4)} and {figure(details[1], 4)}."
@@ -154,7 +165,7 @@ def _prediction(results: SupervisedResults, answer: pd.Series) -> str:
 
 def _movement(results: SupervisedResults, answers: pd.DataFrame, changed: list[str]) -> str:
     if labels := results.problem.labels:
-        before = percentage(answers.iloc[1, 1 + labels.index(answers.iloc[0, 0])])
+        before = percentage(answers.iloc[1, 1 + labels.index(_explained(results, answers.iloc[0, 0]))])
         return f"Before you changed {listed(changed, 3)}, that probability was {before}."
     now, before = answers.iloc[:, 0]
     if now == before:
