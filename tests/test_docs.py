@@ -22,7 +22,9 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_example_of_explaining_runs():
-    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/explaining.md").read_text("utf-8"), re.DOTALL)
+    [example] = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/explaining.md").read_text("utf-8"), re.DOTALL
+    )
     exec(example, names := {})
     assert 0 < names["threshold"] < 0.5
 

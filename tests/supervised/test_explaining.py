@@ -153,13 +153,15 @@ def test_the_command_writes_just_id_and_prediction(houses, tmp_path, capsys):
     frame.head(3).iloc[:, ::-1].to_csv(tmp_path / "new.csv", index=False)
     assert main(["predict", str(tmp_path / "model"), str(tmp_path / "new.csv"), "--id"]) == 0
     written = pd.read_csv(io.StringIO(capsys.readouterr().out))
-    assert list(written) == ["house_id", "prediction"] and list(written["house_id"]) == list(frame["house_id"][:3])
+    assert list(written) == ["house_id", "prediction"] and list(written["house_id"]) == list(
+        frame["house_id"][:3]
+    )
 
 
 def test_a_column_that_a_step_made_follows_its_sources_and_rows_keep_their_numbers(houses):
     frame = houses[0].assign(price=lambda frame: 3 * frame.a * frame.b)
     steps = [
-        {"step": "leave_out", "column": "town", "is": "one of", "values": [frame.at[0, "town"]]},
+        {"step": "leave_out", "column": "town", "test": "one_of", "value": [frame.at[0, "town"]]},
         {"step": "product", "columns": ["a", "b"], "name": "ab"},
     ]
     table = mllab.read_table(frame, steps=steps)

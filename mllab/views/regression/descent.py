@@ -12,7 +12,7 @@ import pandas as pd
 
 from mllab.analysis.descent import MOST_STEPS, RATES, STEPS, Bowl, checked, descents
 from mllab.analysis.lessons import complete_rows, telling_numbers
-from mllab.charts.style import GREY, Chart, colour_scale, panels, plain, sample_of, title, tooltips
+from mllab.charts.style import GREY, Chart, colour_scale, panels, sample_of, title, tooltips
 from mllab.core.blocks import Grid
 from mllab.core.wording import figure
 from mllab.tasks.supervised.inspection import PATH_ROWS
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 SCALED = {False: "Without scaling", True: "With scaling"}
 COST = "Cost (half the mean squared error)"
+PATH_RATES = (0.01, 0.3, 1.8)  # on a scaled column: one that crawls, one that suits and one that overshoots
 MOST_DRAWN = 250  # steps of one line
 CONTOURS = (0.1, 0.25, 0.45, 0.7, 1.0, 1.35, 1.75)  # as shares of the way from the best line to the start
 
@@ -58,7 +59,7 @@ def descent_chart(results: RegressionResults, rates: Sequence[float] = RATES, st
 def contour_chart(
     results: RegressionResults,
     by: str | None = None,
-    rates: Sequence[float] = RATES,
+    rates: Sequence[float] = PATH_RATES,
     steps: int = STEPS,
     scaled: bool = True,
 ) -> Chart:
@@ -81,15 +82,16 @@ def contour_chart(
         low, high = seen[name].min(), seen[name].max()
         return alt.Scale(domain=[low - (high - low) / 10, high + (high - low) / 10], nice=False, zero=False)
 
-    unit = f"for {'a standard deviation' if scaled else 'one unit'} of {columns[0]}"
     place = (
-        alt.X("intercept:Q", title="Intercept", scale=scale("intercept"), axis=alt.Axis(grid=False)),
-        alt.Y("slope:Q", title=plain(f"Slope, {unit}"), scale=scale("slope"), axis=alt.Axis(grid=False)),
+        alt.X(
+            "intercept:Q", title="Intercept", scale=scale("intercept"), axis=alt.Axis(grid=False, tickCount=4)
+        ),
+        alt.Y("slope:Q", title="Slope", scale=scale("slope"), axis=alt.Axis(grid=False, tickCount=4)),
     )
     tips = tooltips(
         paths, rate="Learning rate", step="Step", intercept="Intercept", slope="Slope", cost="Cost"
     )
-    walked = alt.Chart(paths).encode(*place, _colour(paths), order="step:Q", tooltip=tips)
+    walked = alt.Chart().encode(*place, _colour(paths).legend(None), order="step:Q", tooltip=tips)
     layers = [
         alt.Chart(rings)
         .mark_line(clip=True, color=GREY, strokeWidth=1, opacity=0.7)
@@ -100,11 +102,15 @@ def contour_chart(
         .mark_point(shape="cross", filled=True, size=160, color=GREY, opacity=1)
         .encode(*place, tooltip=tips[2:]),
     ]
+    shown = sample_of(len(rows), len(results.problem.y), "rows")
     subtitle = (
-        f"A line through {columns[0]} alone, on {sample_of(len(rows), len(results.problem.y), 'rows')}. "
+        f"A line through {columns[0]} alone, {SCALED[scaled].lower()}, on {shown}. "
         f"Cross: the least cost. Rates above {figure(bowl.steepest_rate)} diverge."
     )
-    return alt.layer(*layers, title=title("The path across the cost's contours", subtitle), height=500)
+    # A panel for each rate, since on a scaled column every path follows the same line.
+    paths = paths.assign(model="Rate " + paths["rate"])
+    heading = title("The path across the cost's contours", subtitle)
+    return panels(alt.layer(*layers, data=paths), list(paths["model"].unique()), heading)
 
 
 def _drawn_steps(steps: int) -> np.ndarray:
@@ -141,9 +147,10 @@ def _controls(results: RegressionResults, chosen: Chosen) -> Iterator[Control]:
 
 
 def _blocks(results: RegressionResults, chosen: Chosen) -> Blocks:
-    rates, steps = _rates(chosen["rates"]) or RATES, chosen["steps"]
+    own, steps = _rates(chosen["rates"]), chosen["steps"]
+    rates = own or RATES
     if "by" in chosen:
-        yield plot(contour_chart(results, chosen["by"], rates, steps, chosen["scaled"]))
+        yield plot(contour_chart(results, chosen["by"], own or PATH_RATES, steps, chosen["scaled"]))
     yield plot(descent_chart(results, rates, steps))
     runs = descents(results, rates, steps)[0]
     fates = runs.pivot_table("fate", "rate", "scaled", aggfunc="last").rename(columns=SCALED)

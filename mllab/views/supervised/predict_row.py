@@ -151,7 +151,10 @@ def _prediction(results: SupervisedResults, answer: pd.Series) -> str:
     prediction, *details, _ = answer
     if labels := results.problem.labels:
         label = _explained(results, prediction)
-        said, chance = f"{quoted(results.target)} is {quoted(prediction)}", percentage(details[labels.index(label)])
+        said, chance = (
+            f"{quoted(results.target)} is {quoted(prediction)}",
+            percentage(details[labels.index(label)]),
+        )
         if threshold := results.thresholds.get(results.entry().id):
             said += f" (the threshold for {quoted(threshold.label)} is {100 * threshold.probability:.3g}%)"
         if label == prediction:
@@ -184,7 +187,8 @@ def _provenance(results: SupervisedResults, position: int | None, hidden: int) -
     if position is None and hidden:
         said.insert(0, f"Left at the usual value: {counted(hidden, 'other column')}.")
     if position is not None and position in results.problem.rows:
-        actual = cell_text(results.table.frame[results.target].iloc[position])
+        cell = results.table.frame[results.target].iloc[position]
+        actual = cell_text(cell) if results.problem.labels else f"{cell:,.10g}"
         seen = f"In the table, this row's {quoted(results.target)} is {quoted(actual)}, which the model saw."
         for place in np.flatnonzero(results.tested_rows == position):
             seen += f" Without seeing it, it said {_held_out(results, int(place))}."
