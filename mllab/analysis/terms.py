@@ -237,13 +237,14 @@ def fitted_parameters(results: SupervisedResults, model: str | None = None) -> p
 
 
 def _sum(values: np.ndarray, found: dict[str, Any]) -> str:
+    sizes = np.abs(values * np.hypot(found["mean"], found["spread"]))
+    values = np.where(sizes > 1e-13 * sizes.max(), values, 0)  # less is rounding
     importance, shown = np.abs(values * found["spread"]), np.flatnonzero(values[1:]) + 1
     more = len(shown) - TERMS_WRITTEN
     if more > 0:
         shown = shown[np.argsort(-importance[shown], kind="stable")[:TERMS_WRITTEN]]
     # Powers of a number far from nought, such as a year, nearly cancel, and then need more digits.
-    largest = np.abs(values * np.hypot(found["mean"], found["spread"])).max()
-    digits = int(np.clip(np.ceil(np.log10(1 + largest / found["typical"])) + 3, 6, 15))
+    digits = int(np.clip(np.ceil(np.log10(1 + sizes.max() / found["typical"])) + 3, 6, 15))
     written = [
         f"{'+−'[int(values[n] < 0)]} {abs(values[n]):.{digits}g} × [{found['names'][n]}]" for n in shown
     ]

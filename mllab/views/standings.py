@@ -39,6 +39,8 @@ def standings(
     finished = board[board["status"] == "ok"]
     known = finished.dropna(axis=1, how="all")
 
+    best = best if rank_by in known else None  # with no scores, a model is shown but has not won
+
     def scores(name: str, metric: Metric) -> pd.Series:
         return written_column(finished[name], metric.is_share)
 

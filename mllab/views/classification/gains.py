@@ -65,6 +65,13 @@ def _chart(
     return alt.layer(*layers, title=title(name, about), height=420)
 
 
+def class_hint(results: ClassificationResults) -> Blocks:
+    if results.positive is None:
+        yield Text(
+            "This is about the commonest class. For another, set the positive class in the Overview.", "hint"
+        )
+
+
 def _controls(results: ClassificationResults, chosen: Chosen) -> Iterator[Control]:
     yield one_model(results)
     yield Control("percent", "Percentage of rows that you can act on", "slider", 20, low=1, high=100)
@@ -81,6 +88,7 @@ def _blocks(results: ClassificationResults, chosen: Chosen) -> Blocks:
     yield plot(gain_chart(results, percent=percent), per_line=2)
     yield plot(lift_chart(results, percent=percent), per_line=2)
     yield csv_download("Download these figures", table.reset_index, "gains")
+    yield from class_hint(results)
 
 
 GAINS = View(

@@ -12,6 +12,7 @@ from mllab.analysis.decisions import ranked_rows
 from mllab.core.blocks import Text
 from mllab.core.wording import counted, percentage, quoted
 from mllab.views.blocks import csv_download, listing
+from mllab.views.classification.gains import class_hint
 from mllab.views.controls import Control, choice, one_model
 from mllab.views.view import Blocks, Chosen, View
 
@@ -74,19 +75,22 @@ def _blocks(results: ClassificationResults, chosen: Chosen) -> Blocks:
     if top.empty:
         yield Text("No row is that likely. Say how many to list, or lower the threshold.")
         return
+    held_out = chosen["rows"] in ("known", "others")
+    among = counted(len(ranking), "held-out row" if held_out else "row")
     said = (
-        f"The {len(top):,} of {counted(len(ranking), 'row')} that {results.name()} finds likeliest to be "
+        f"The {len(top):,} of {among} that {results.name()} finds likeliest to be "
         f"{quoted(label)}, down to a probability of {percentage(chances.iloc[len(top) - 1])}."
     )
     if chosen["rows"] == "known":
         said += f" Of these, {int((top[results.target] == label).sum()):,} are."
-    elif chosen["rows"] != "others":
+    elif not held_out:
         said += f" Expect about {chances.head(count).sum():,.0f} of them to be."
     yield Text(said)
     yield csv_download("Download this list", lambda: top, "ranked_list")
     yield listing(results, top)
-    if chosen["rows"] in ("known", "others"):
+    if held_out:
         yield Text("Each row's probability comes from a fit that had not seen it.", "caption")
+    yield from class_hint(results)
 
 
 SHORTLIST = View("shortlist", "Ranked list", "Decide", _blocks, _controls)

@@ -117,6 +117,10 @@ def _blocks(results: SupervisedResults, chosen: Chosen) -> Blocks:
     predictor = results.predictor()
     rows = predictor.read([cells, start])
     row, answers = rows.frame.iloc[[0]], own_and_answers(predictor.annotate([cells, start])[0])[1]
+    for name in changed:
+        if cells[name] is not None and pd.isna(row[name].iloc[0]):
+            kind = results.table.kinds[name]
+            yield Caveat(f"{quoted(cells[name])} is no {kind}, so {quoted(name)} counts as missing.")
     said = _prediction(results, answers.iloc[0])
     if changed:
         said += " " + _movement(results, answers, changed)
