@@ -45,7 +45,8 @@ class Regression(SupervisedTask):
     def default_target(self, table: Table) -> str | None:
         usable = [name for name in self.targets(table) if name not in table.unusable]
         usable.sort(key=lambda name: "made" not in table.schema[name])  # adding a column changes no default
-        varied = (name for name in reversed(usable) if table.frame[name].nunique() > 2)
+        fewest = 3 if len(table.frame) > 3 else 2  # two values suggest classes, unless rows are as few
+        varied = (name for name in reversed(usable) if table.frame[name].nunique() >= fewest)
         return next(varied, usable[-1] if usable else None)
 
     def read_target(self, values: pd.Series) -> Target:

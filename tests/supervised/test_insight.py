@@ -121,5 +121,6 @@ def test_tuning_adds_better_rows_that_can_be_reproduced():
         and tuned.leaderboard.at["knn", "rmse"] == results.leaderboard.at["knn", "rmse"]
     )
     assert len(tuned.tuned_parameters) == 5 and tuned.tuned_parameters["k"].max() < 150
-    again = mllab.compare_regressors(linear(), **tuned.study.choices())
+    choices = {name: value for name, value in tuned.study.choices().items() if name != "positive"}
+    again = mllab.compare_regressors(linear(), **choices)
     assert list(again.leaderboard["rmse"]) == list(tuned.leaderboard["rmse"])

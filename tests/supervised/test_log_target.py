@@ -93,7 +93,7 @@ def test_it_is_offered_where_the_target_is_skewed_and_refused_below_zero():
 
 
 def test_three_rows_give_their_fit_and_say_why_they_have_no_score():
-    results = mllab.compare_regressors(pd.DataFrame({"x": [1, 2, 3], "y": [1, 2, 2]}), "y")
+    results = mllab.compare_regressors(pd.DataFrame({"x": [1, 2, 3], "y": [1, 2, 2]}))
     assert results.best == "linear" and results.leaderboard["rmse"].isna().all()
     assert "no score" in results.answer and "y = 0.666667 + 0.5 × [x]" in repr(results)
     assert results.predict({"x": 4})[0] == pytest.approx(8 / 3)

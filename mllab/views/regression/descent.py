@@ -14,6 +14,7 @@ from mllab.analysis.descent import MOST_STEPS, RATES, STEPS, Bowl, checked, desc
 from mllab.analysis.lessons import complete_rows, telling_numbers
 from mllab.charts.style import GREY, Chart, colour_scale, panels, sample_of, title, tooltips
 from mllab.core.blocks import Grid
+from mllab.core.notes import FEWEST_TO_SUMMARISE
 from mllab.core.wording import figure
 from mllab.tasks.supervised.inspection import PATH_ROWS
 from mllab.tasks.supervised.log_target import as_learnt
@@ -150,7 +151,8 @@ def _blocks(results: RegressionResults, chosen: Chosen) -> Blocks:
     own, steps = _rates(chosen["rates"]), chosen["steps"]
     rates = own or RATES
     if "by" in chosen:
-        yield plot(contour_chart(results, chosen["by"], own or PATH_RATES, steps, chosen["scaled"]))
+        contours = contour_chart(results, chosen["by"], own or PATH_RATES, steps, chosen["scaled"])
+        yield plot(contours, reveals_rows=results.table.frame[chosen["by"]].count() < FEWEST_TO_SUMMARISE)
     yield plot(descent_chart(results, rates, steps))
     runs = descents(results, rates, steps)[0]
     fates = runs.pivot_table("fate", "rate", "scaled", aggfunc="last").rename(columns=SCALED)
