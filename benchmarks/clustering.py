@@ -43,21 +43,18 @@ def by_bic(X: np.ndarray, counts: range) -> np.ndarray:
     return min(tried, key=lambda mixture: mixture.bic(X)).predict(X)
 
 
-def against_peers(tables: Iterable[tuple[str, pd.DataFrame, Any]], counts: range, seeds: int = 1) -> None:
+def against_peers(tables: Iterable[tuple[str, pd.DataFrame, Any]], counts: range) -> None:
     found = {}
     for name, frame, truth in tables:
-        runs = [mllab.compare_clusterings(frame, features=list(frame), seed=seed) for seed in range(seeds)]
-        X, ours = scale(frame), runs[0].clusters()
+        X, ours = scale(frame), mllab.compare_clusterings(frame, features=list(frame)).clusters()
         clusters = {"mllab": ours, "silhouette": by_silhouette(X, counts), "BIC": by_bic(X, counts)}
         found[name] = {peer: adjusted_rand_score(truth, own) for peer, own in clusters.items()}
-        if seeds > 1:
-            found[name]["between seeds"] = min(adjusted_rand_score(ours, run.clusters()) for run in runs[1:])
         print(name, frame.shape, f"k {ours.max() + 1}", pd.Series(found[name]).round(2).to_dict(), flush=True)
     print(f"Mean ARI on {len(found)} tables:", pd.DataFrame(found).mean(axis=1).round(3).to_dict())
 
 
 def real() -> None:
-    against_peers(labelled_tables(1), range(2, 11), seeds=2)
+    against_peers(labelled_tables(1), range(2, 11))
 
 
 def touching_blobs() -> None:

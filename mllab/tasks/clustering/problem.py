@@ -81,7 +81,7 @@ class ClusteringProblem(MatrixProblem):
 
     @cached_property
     def space(self) -> Space:
-        """The sample, as the models see it."""
+        """The sample, as the models see it. Random starts are fixed, or the seed would settle near ties."""
         rows, embedding = self.X[self.sample], self.study.settings["embedding"]
         if embedding == "none":
             # A value rounded to a step varies by a twelfth of its square (Sheppard's correction).
@@ -91,7 +91,7 @@ class ClusteringProblem(MatrixProblem):
             rows = self.tsne_map if embedding == "tsne" else self.pca.transform(rows)
             floors = np.zeros(rows.shape[1])
         variances = rows.var(axis=0)
-        return Space(rows, floors + LEAST_VARIANCE * np.median(variances[variances > 0]), self.study.seed)
+        return Space(rows, floors + LEAST_VARIANCE * np.median(variances[variances > 0]), 0)
 
     @cached_property
     def resamples(self) -> list[tuple[np.ndarray, Space]]:
