@@ -43,7 +43,8 @@ class LogTarget(Composite):
     def restored(self, logs: np.ndarray) -> np.ndarray:
         """A trend may lead beyond the training targets, but by no more than their range once again."""
         span = self.highest_ - self.lowest_
-        bounded = np.clip(logs, self.lowest_ - span, self.highest_ + span)
+        # Upwards that range is in the target's own units, where one wild prediction would swamp the rest.
+        bounded = np.clip(logs, self.lowest_ - span, self.highest_ + np.log(2 - np.exp(-span)))
         return np.asarray(np.maximum(self.factor_ * np.exp(bounded) - self.shift, 0))
 
     def _total(self, logs: np.ndarray) -> float:

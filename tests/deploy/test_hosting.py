@@ -71,7 +71,9 @@ def test_the_app_runs_from_requirements_alone_in_a_clean_environment(page, tmp_p
     subprocess.run(
         [sys.executable, "-m", "venv", *(["--without-pip"] if uv else []), tmp_path / "env"], check=True
     )
-    install = [uv, "pip", "install", "--python", python] if uv else [python, "-m", "pip", "install"]
+    install = (
+        [uv, "pip", "install", "--python", python] if uv else [python, "-m", "pip", "install", "--no-compile"]
+    )
     subprocess.run([*install, "-q", "-r", app / "requirements.txt"], check=True)
 
     port = free_port()
@@ -83,7 +85,7 @@ def test_the_app_runs_from_requirements_alone_in_a_clean_environment(page, tmp_p
             wait_until(lambda: answers(f"http://127.0.0.1:{port}/_stcore/health"))
             page.goto(f"http://127.0.0.1:{port}/regression")
             page.get_by_role("button", name="Noisy wave").click()
-            assert "is best" in answer(page)
+            assert "the baseline's" in answer(page)
             assert "?study=" in share(page)[0]
         finally:
             server.kill()

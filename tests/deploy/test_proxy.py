@@ -8,7 +8,18 @@ import sys
 
 import pytest
 
-from tests.browser import ROOT, answers, choose, compare, free_port, open_tab, serve, upload, wait_until
+from tests.browser import (
+    ROOT,
+    answers,
+    choose,
+    close_dialog,
+    compare,
+    free_port,
+    open_tab,
+    serve,
+    upload,
+    wait_until,
+)
 from tests.conftest import need
 from tests.store.tables import houses
 from tests.ui.links import follow, open_view, share
@@ -40,12 +51,15 @@ def test_a_link_is_made_survives_a_restart_and_is_deleted(proxy, page, tmp_path)
         page.goto(f"{url}/classification")
         upload(page, tmp_path / "houses.csv")
         said = compare(page)
-        open_tab(page, "Confusion")
+        open_tab(page, "Performance", "Confusion")
         choose(page, "Model", "Baseline")
+        page.get_by_role("button", name="Share").click()
+        page.wait_for_timeout(700)  # a list that opens while the dialog unfolds is shut again
         choose(page, "Keep it for", "7 days")
         page.get_by_text("For 7 days, or until you delete it").wait_for()
         page.get_by_text("disk may be wiped").wait_for()
         assert not store.exists()
+        close_dialog(page)
         results_only, _ = share(page)
         with_data, private = share(page, with_data=True)
         page.goto("about:blank")
@@ -53,7 +67,9 @@ def test_a_link_is_made_survives_a_restart_and_is_deleted(proxy, page, tmp_path)
 
     with serve(port, **settings):
         for link in (results_only, with_data):
-            assert follow(page, link, live=link == with_data) == said and open_view(page) == "Confusion"
+            assert (
+                follow(page, link, live=link == with_data) == said and open_view(page) == "Confusion matrix"
+            )
             page.get_by_text("Baseline, held-out rows").wait_for()
         page.goto(private)
         page.get_by_role("button", name="Delete it now").click()
