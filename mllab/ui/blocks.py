@@ -145,13 +145,11 @@ def _grid(block: Grid) -> None:
     for position, (name, values) in enumerate(shown.items()):
         if values.dtype.kind == "M" and values.equals(values.dt.floor("D")):
             formats[name] = st.column_config.DateColumn(format="YYYY-MM-DD")
-        if values.dtype.kind != "f" or name in exact:
+        if values.dtype.kind not in "if" or name in exact:
             continue
         scale, places, unit = (100, 1, "%%") if name in block.shares else (1, decimals(values), "")
         if places is not None:
-            shown.isetitem(
-                position, (scale * values).round(places) + 0.0
-            )  # adding nought turns -0.0 into 0.0
+            shown.isetitem(position, (scale * values).round(places) + 0)  # adding nought turns -0.0 into 0.0
         formats[name] = st.column_config.NumberColumn(
             format="%.3g" if places is None else f"%,.{places}f{unit}"
         )

@@ -1,13 +1,12 @@
 """Draws one view: its controls in a row, and then its blocks."""
 
-import contextlib
 from collections.abc import Callable, Iterable, MutableMapping
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from mllab.core.blocks import Block, Button, Text
+from mllab.core.blocks import Block, Button, Plot, Text
 from mllab.ui.blocks import Canvas
 from mllab.ui.guard import guarded
 from mllab.ui.layout import content_width
@@ -36,22 +35,30 @@ def draw_live(
     def select(name: str, value: dict[str, Any]) -> None:
         view.set(state, next(control for control in controls if control.name == name), value)
 
+    def draw_controls(below: bool) -> None:
+        if some := [one for one in controls if one.kind != "selection" and one.below == below]:
+            with st.container(key=f"controls.{key}.{below}", horizontal=True, vertical_alignment="bottom"):
+                for one in some:
+                    draw_control(one, chosen[one.name], f"{key}.{one.name}", partial(change, one))
+
+    def with_lower_controls() -> Blocks:
+        rest = iter(blocks(chosen))
+        for block in rest:
+            yield block
+            if isinstance(block, Plot):
+                break
+        draw_controls(below=True)
+        yield from rest
+
     with guarded(gently=True):
         controls, chosen = view.resolve(subject, state)
-        # Under the answer, a control follows the caveat that explains it.
-        above = st.container() if view.group == HEADLINE and controls else contextlib.nullcontext()
-        if any(control.kind != "selection" for control in controls):
-            with st.container(key=f"controls.{key}", horizontal=True, vertical_alignment="bottom"):
-                for control in controls:
-                    changed = partial(change, control)
-                    draw_control(control, chosen[control.name], f"{key}.{control.name}", changed)
+        draw_controls(below=False)
         canvas = Canvas(key, content_width(), press, partial(pick_model, state), chosen, select)
         if view.group in (HEADLINE, FOOT):
-            with above:
-                canvas.draw(blocks(chosen))
+            canvas.draw(with_lower_controls())
             return
         with st.container(), st.spinner("Working it out"):
-            canvas.draw(blocks(chosen))
+            canvas.draw(with_lower_controls())
 
 
 def remembered(drawn: MutableMapping[Any, list[Block]], key: Any, blocks: Iterable[Block]) -> Blocks:

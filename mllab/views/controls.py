@@ -31,6 +31,7 @@ class Control:
     most: int | None = None  # of several
     help: str | None = None
     placeholder: str | None = None  # what an empty one means
+    below: bool = False  # it stands under the view's first chart, which then comes sooner on the page
     private: bool = False  # its value stays out of links
     write: Callable[[ViewState, Any], None] | None = None  # for a value that all views share
 

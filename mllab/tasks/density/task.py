@@ -129,9 +129,7 @@ class Densities(Task[DensityProblem]):
                     )
                 )
             if "bins" in self.model(entry).can and len(problem.columns) > 2:
-                notes.append(
-                    Note(f"With more than two columns, {name} takes each column on its own.", "caveat")
-                )
+                notes.append(Note(f"With more than two columns, {name} takes each column on its own."))
         return notes
 
 

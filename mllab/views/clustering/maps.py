@@ -110,7 +110,7 @@ def _controls(results: ClusteringResults, chosen: Chosen) -> Iterator[Control]:
     yield from model_and_k(results, chosen)
     if len(layouts := _layouts(results)) > 1:
         yield choice("layout", "Map", layouts)
-    yield replace(some_models(results, []), label="Beside it")
+    yield replace(some_models(results, []), label="The small maps", below=True)
 
 
 def _blocks(results: ClusteringResults, chosen: Chosen) -> Blocks:

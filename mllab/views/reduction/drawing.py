@@ -106,4 +106,4 @@ def colour_control(results: ReductionResults) -> Control:
 def looks_controls(results: ReductionResults) -> Iterator[Control]:
     yield colour_control(results)
     about = "1 means that a point's neighbours on the map are its true neighbours. Red points are misplaced."
-    yield Control("faithfulness", "Colour by faithfulness", "toggle", False, help=about)
+    yield Control("faithfulness", "Colour by faithfulness", "toggle", False, help=about, below=True)

@@ -81,7 +81,7 @@ def _controls(results: ReductionResults, chosen: Chosen) -> Iterator[Control]:
         yield choice("up", "Up", {n: name for n, name in components.items() if n != chosen["across"]}, 2)
     yield from looks_controls(results)
     yield Control("search", "Search", "text", "", placeholder="A name or a word", private=True)
-    yield Control("labels", "Names and regions", "toggle", True)
+    yield Control("labels", "Names and regions", "toggle", True, below=True)
     yield Control(PICK, "", "selection", {})
     yield from selection_controls(results, chosen)
 

@@ -53,8 +53,8 @@ def describe(results: ReductionResults, rows: np.ndarray, among: np.ndarray) -> 
 def selection_controls(results: ReductionResults, chosen: Chosen) -> Iterator[Control]:
     """They are there before any selection, so that the maps stay still under the pointer."""
     yield Control(BRUSH, "", "selection", {})
-    yield Control("alone", "Map a selection on its own", "toggle", False)
-    yield Control("name", "Name of a selection", "text", "", placeholder=USUAL_NAME, private=True)
+    yield Control("alone", "Map a selection on its own", "toggle", False, below=True)
+    yield Control("name", "Name of a selection", "text", "", placeholder=USUAL_NAME, private=True, below=True)
 
 
 def selection_blocks(

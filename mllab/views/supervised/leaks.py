@@ -19,7 +19,7 @@ ADVICE = "If that would not be known when you need a prediction, these scores ar
 
 def _controls(results: SupervisedResults, chosen: Chosen) -> Iterator[Control]:
     if len(results.leaks) > 1:
-        yield several("dropped", "Suspected leaks to leave out", results.leaks, results.leaks)
+        yield several("dropped", "Suspected leaks to leave out", results.leaks, results.leaks, below=True)
 
 
 def _blocks(results: SupervisedResults, chosen: Chosen) -> Blocks:
