@@ -10,7 +10,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# An emulated graphics card takes more processor time than the app does.
+QUIET = [
+    "--disable-gpu",
+    "--disable-smooth-scrolling",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 
 
 def free_port():

@@ -49,7 +49,7 @@ def server(chromium, tmp_path_factory):
 @pytest.fixture
 def page(chromium):
     """A new visitor."""
-    context = chromium.new_context(viewport={"width": 1280, "height": 2400})
+    context = chromium.new_context(viewport={"width": 1280, "height": 1600}, reduced_motion="reduce")
     context.set_default_timeout(60_000)
     yield context.new_page()
     context.close()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import altair as alt
 import streamlit as st
 
 from mllab.samples import samples
@@ -18,6 +19,9 @@ from mllab.ui.pages.table import preview, table_card, upload_table
 from mllab.ui.sharing.visit import leave_link
 from mllab.workspace.page import Page
 from mllab.workspace.values import Workspace
+
+# Otherwise Altair checks each piece of a chart as it is made, which is most of the time that a chart takes.
+alt.utils.schemapi.disable_debug_mode()
 
 FIRST_SCORES = 0.15  # seconds to wait, so that the first drawing has some
 TARGET = "Predict this column (the target)"
