@@ -93,6 +93,21 @@ def test_removed_columns_stay_removed_and_the_preview_stays_open(server, page, t
     expect(shown(page, "Known groups")).to_have_value("grade")
 
 
+def test_a_change_of_kind_keeps_removed_columns_out_and_the_sheet_buttons_working(server, page, tmp_path):
+    with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
+        main = linear(40).assign(instant=range(1, 41))[["instant", "a", "b", "c", "y"]]
+        main.to_excel(book, sheet_name="Main", index=False)
+        linear(30)[["c", "y"]].to_excel(book, sheet_name="Other", index=False)
+    page.goto(f"{server.url}/regression")
+    upload(page, tmp_path / "two.xlsx")
+    remove_feature(page, "b")
+    page.get_by_role("button", name="Use them as numbers").click()
+    expect(features(page)).to_have_text(["instant", "a", "c"])
+    page.get_by_role("button", name="Read Other").click()
+    expect(page.get_by_text("30 rows, 2 columns")).to_be_visible()
+    expect(features(page)).to_have_text(["c"])
+
+
 def test_one_chosen_model_follows_the_winner_until_another_is_picked(server, page, tmp_path):
     frame = linear(80)
     open_run(
