@@ -7,7 +7,7 @@ run: .venv/.run
 	$(BIN)/python -m mllab app $(ARGS)
 
 test: .venv/.test
-	$(BIN)/python -m pytest -n 3 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.test
 	$(BIN)/ruff check .

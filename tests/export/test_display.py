@@ -66,7 +66,8 @@ def test_a_script_shows_progress_only_if_asked(results, monkeypatch, capsys):
 def test_a_notebook_shows_progress_and_then_the_answer_the_leaderboard_and_a_chart():
     code = (
         "import mllab, mllab.results.progress; mllab.results.progress.PATIENCE = 0\n"
-        "mllab.compare_regressors(mllab.sample_file('diabetes'), models=['baseline', 'linear'])"
+        "slow = ('random_forest', {'trees': 200})\n"
+        "mllab.compare_regressors(mllab.sample_file('diabetes'), models=['baseline', 'linear', slow])"
     )
     notebook, updates = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]), []
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import mllab
 from tests.browser import answer, choose, close_dialog, compare, downloaded, open_tab, saved, settle, upload
 from tests.samples import linear, mixed
-from tests.workspace.pages import open_run
+from tests.workspace.pages import open_page, open_run, page_with_run
 
 CLASSIFIERS = {
     "logistic": "Logistic regression",
@@ -197,10 +197,12 @@ def test_runs_are_kept_named_reopened_set_side_by_side_and_saved(server, page, c
 
 
 def test_a_cancelled_run_says_what_never_ran_and_can_be_finished(server, page):
-    slow = {"model": "random_forest", "params": {"trees": 1000}}
-    open_run(page, server, "regression", linear(300), models=["ridge", slow], time_limit=0.3)
+    stopped = page_with_run("regression", linear(1500), models=["ridge"])
+    slow = {"model": "random_forest", "params": {"trees": 2000}}
+    stopped.begin(stopped.run.results().start_revised(models=["ridge", slow])).comparison.run.cancel()
+    open_page(page, server, stopped)
     assert "1 of the 2 models did not finish" in answer(page)
-    expect(page.locator(".st-key-board")).to_contain_text("Ran out of time")
+
     page.get_by_role("button", name="Finish them").click()
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator(".st-key-board")).to_contain_text("Stopped")

@@ -21,7 +21,7 @@ def visit_every_view(page):
             if view:
                 page.get_by_role("radio", name=view, exact=True).click()
                 settle(page)
-            assert not page.get_by_test_id("stAlertContentInfo").count(), view
+            expect(page.get_by_test_id("stAlertContentInfo")).to_have_text([])
             text = page.locator(".st-key-main").inner_text()
             assert not re.search(r"\d{4}\.\d{3}|-0\.0+\b|timed_out|tied_with_best|\bnan\b", text), view
 

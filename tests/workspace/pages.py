@@ -20,8 +20,11 @@ def page_with_run(task, frame, **choices):
 
 def open_run(browser, server, task, frame, **choices):
     """Returns the results that the page now shows."""
-    page = page_with_run(task, frame, **choices)
-    browser.goto(f"{server.url}/{task}")
+    return open_page(browser, server, page_with_run(task, frame, **choices))
+
+
+def open_page(browser, server, page):
+    browser.goto(f"{server.url}/{page.task.id}")
     saved = {"name": "saved.mllabw", "mimeType": "application/zip", "buffer": file.dump(page.workspace)}
     browser.locator('input[type="file"]').first.set_input_files(saved)
     answer(browser)
