@@ -8,9 +8,9 @@ import pandas as pd
 
 from mllab.charts.colouring import as_levels
 from mllab.core.notes import FEWEST_TO_SUMMARISE
+from mllab.core.sampling import sample_rows
 from mllab.core.table import Table
 from mllab.core.wording import figure, quoted
-from mllab.tasks.matrix import sample_rows
 
 MOST_CELLS = 2_000_000  # that are compared, so that a brush is answered at once
 MOST_LEVELS = 12  # of a category, besides the commonest in each group

@@ -11,9 +11,9 @@ from mllab.analysis import shapley
 from mllab.analysis.dependence import typical_values
 from mllab.analysis.importance import likeliest_features
 from mllab.analysis.rows import typed_row
-from mllab.charts.basics import thinned
 from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.tasks.supervised.problem import SupervisedProblem
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ def background_rows(problem: SupervisedProblem, count: int) -> np.ndarray:
     """
     if count >= len(problem.y):
         return np.arange(len(problem.y))
-    pool = thinned(len(problem.y), max(POOL, 4 * count))
+    pool = sample_rows(len(problem.y), max(POOL, 4 * count))
     pool = pool[np.argsort(problem.y[pool], kind="stable")]
     traits = _traits(problem, pool)
     bands = np.split(np.arange(len(pool)), np.arange(1, count) * len(pool) // count)

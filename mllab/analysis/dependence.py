@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from mllab.charts.basics import thinned
 from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.core.wording import quoted
 from mllab.tasks.supervised import inspection
 from mllab.tasks.task import column
@@ -46,7 +46,7 @@ def dependence(results: SupervisedResults, by: str, model: str | None = None) ->
         typical_values(results.table.frame[name].iloc[results.problem.rows].dropna()),
         results.problem.folds.test(fold),
     )
-    rows = results.table.frame.iloc[results.problem.rows[test[thinned(len(test), 200)]]]
+    rows = results.table.frame.iloc[results.problem.rows[test[sample_rows(len(test), 200)]]]
     varied = pd.concat([rows] * len(grid)).assign(**{name: np.repeat(grid, len(rows))})
     found = results.ask(
         model, inspection.probe, [{"fold": fold, "X": results.problem.encoder.transform(varied)}]

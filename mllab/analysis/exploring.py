@@ -8,9 +8,9 @@ from scipy import ndimage
 
 from mllab.analysis.portraits import Portraits
 from mllab.core.notes import FEWEST_TO_SUMMARISE
+from mllab.core.sampling import sample_rows
 from mllab.core.table import Table
 from mllab.tasks.clustering.gaps import NOISE
-from mllab.tasks.matrix import sample_rows
 from mllab.tasks.row_names import naming_column
 
 GRID = 64  # cells along each side of the map, in which regions are sought

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from mllab.charts.basics import thinned
 from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.tasks.supervised import inspection
 from mllab.tasks.supervised.scoring import plain_score
 
@@ -56,7 +56,7 @@ def shuffles(results: SupervisedResults) -> list[dict[str, Any]]:
     if np.bincount(problem.folds.test_fold[problem.folds.tested]).max() < 2:
         raise InputError("A single held-out row cannot be shuffled. Compare again with folds.")
     budget = min(PREDICTIONS, CELLS / problem.X.shape[1]) / len(names) / len(folds)
-    rows = [test[thinned(len(test), max(40, int(budget)))] for test in map(problem.folds.test, folds)]
+    rows = [test[sample_rows(len(test), max(40, int(budget)))] for test in map(problem.folds.test, folds)]
     repeats = int(np.clip(budget / len(rows[0]), 1, 5))
     return [{"fold": f, "rows": rows[f], "columns": names, "repeats": repeats} for f in folds]
 

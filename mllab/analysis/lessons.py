@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from mllab.charts.basics import thinned
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.core.wording import listed
 from mllab.tasks.task import column
 
@@ -22,7 +22,7 @@ MOST_UPDATES = 200
 
 def telling_numbers(results: SupervisedResults, target: np.ndarray) -> list[str]:
     """The numeric features that vary, those that follow `target` best first."""
-    problem, rows = results.problem, thinned(len(target), 2000)
+    problem, rows = results.problem, sample_rows(len(target), 2000)
     names = problem.encoder.numbers
     numbers = pd.DataFrame(problem.X[rows, : len(names)].astype(float), columns=names)
     with np.errstate(all="ignore"):
@@ -41,7 +41,7 @@ def complete_rows(
         )
     points = results.problem.X[:, [numbers.index(name) for name in names]].astype(float)
     rows = np.flatnonzero(~np.isnan(points).any(axis=1))
-    rows = rows[thinned(len(rows), most)]
+    rows = rows[sample_rows(len(rows), most)]
     if len(rows) < 2 or not np.ptp(points[rows], axis=0).all():
         raise InputError(f"Too few rows differ in {listed(names)}. Choose another column.")
     return rows, points[rows]

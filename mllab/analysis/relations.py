@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from mllab.analysis.columns import as_numbers, group_codes
-from mllab.charts.basics import thinned
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.core.table import Table
 from mllab.core.wording import quoted
 from mllab.steps.lineage import kin
@@ -51,7 +51,7 @@ def _measured(table: Table, target: str) -> pd.DataFrame:
     tied = {target, *kin(table, target)}
     names = [name for name in varied(table, "number", "category", "date") if name not in tied]
     rows = np.flatnonzero(table.frame[target].notna())
-    rows = rows[thinned(len(rows), int(np.clip(MOST_CELLS / (len(names) or 1), FEWEST_ROWS, MOST_ROWS)))]
+    rows = rows[sample_rows(len(rows), int(np.clip(MOST_CELLS / (len(names) or 1), FEWEST_ROWS, MOST_ROWS)))]
     frame, count = table.frame.iloc[rows], len(rows)
     if table.kinds[target] == "number":
         ranks = frame[target].rank().to_numpy()
@@ -92,7 +92,7 @@ def _measured(table: Table, target: str) -> pd.DataFrame:
 
 def correlations(table: Table, columns: Sequence[str], method: str = "pearson") -> pd.DataFrame:
     """Each on the rows that have both values, out of `attrs["rows"]`."""
-    frame = table.frame[list(columns)].iloc[thinned(len(table.frame), MOST_ROWS)].astype(float)
+    frame = table.frame[list(columns)].iloc[sample_rows(len(table.frame), MOST_ROWS)].astype(float)
     found = (frame / frame.abs().max()).corr(method, min_periods=_fewest_paired(len(frame)))
     found.attrs["rows"] = len(frame)
     return found
@@ -102,7 +102,7 @@ def strongest_pairs(table: Table, method: str = "pearson", count: int = 50) -> p
     """Of all numbers: first, second and correlation. A sample finds the pairs, and each is then measured."""
     names = varied(table, "number")
     most = min(MOST_PRODUCTS / len(names) ** 2, MOST_CELLS / len(names), MOST_ROWS)
-    frame = table.frame.iloc[thinned(len(table.frame), int(max(most, FEWEST_ROWS)))][names]
+    frame = table.frame.iloc[sample_rows(len(table.frame), int(max(most, FEWEST_ROWS)))][names]
     X = (frame.rank() if method == "spearman" else frame).to_numpy(float)
     X = np.ma.masked_invalid(X / np.fmax(np.fmax.reduce(np.abs(X)), 1e-300))
     present, X = ~np.ma.getmaskarray(X), ((X - X.mean(axis=0)) / X.std(axis=0)).filled(0).astype(np.float32)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from mllab.charts.basics import thinned
 from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.core.table import Table
 from mllab.core.wording import quoted
 from mllab.export.predictions import likely_id
@@ -22,11 +22,12 @@ if TYPE_CHECKING:
 
 MOSTLY_DISTINCT = 0.9  # names repeat now and then, and still tell rows apart
 MOST_COMPARED = 30  # columns; the others have next to no weight
+SAMPLED_ROWS = 5000  # enough to tell what is usual in a column
 
 
 def naming_columns(table: Table) -> list[str]:
     """The columns that tell rows apart: ids first, then names."""
-    sample = table.frame.iloc[thinned(len(table.frame))]
+    sample = table.frame.iloc[sample_rows(len(table.frame), SAMPLED_ROWS)]
     names = [
         name
         for name, kind in table.kinds.items()
@@ -93,7 +94,9 @@ def typed_row(results: SupervisedResults, row: Any, model: str | None = None) ->
 
 def typical_row(results: SupervisedResults) -> dict[str, Any]:
     """The middle or commonest value of each column that a new row needs. Text is left empty."""
-    sample = results.table.frame.iloc[results.problem.rows[thinned(len(results.problem.rows))]]
+    sample = results.table.frame.iloc[
+        results.problem.rows[sample_rows(len(results.problem.rows), SAMPLED_ROWS)]
+    ]
     cells: dict[str, Any] = {}
     for name in inputs(results.table.schema, results.features):
         known = sample[name].dropna()

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 Chart = Any  # single, layered, faceted or concatenated
 MOST_POINTS = 5000  # in one chart: more are slow to draw, and Altair refuses to export them
 # Okabe and Ito's colours, then Tol's: told apart by colour-blind readers, on light and on dark.
@@ -13,8 +11,3 @@ COLOURS = (
     *("#BBCC33", "#B07AA1", "#4F7F6F"),
 )
 GREY = "#8A8F98"
-
-
-def thinned(count: int, most: int = MOST_POINTS) -> np.ndarray:
-    """The positions of a seeded sample of points to draw."""
-    return np.arange(count) if count <= most else np.sort(np.random.default_rng(0).choice(count, most, False))

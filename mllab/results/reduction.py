@@ -15,13 +15,14 @@ from mllab.analysis.exploring import matching_rows, nearest_to
 from mllab.core.catalogue import Param, resolve
 from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.core.study import Entry
 from mllab.core.table import Table
 from mllab.core.trial import Outcome, Trial, fingerprint
 from mllab.core.wording import counted, quoted
 from mllab.export.predictor import Predictor
 from mllab.results.base import Results
-from mllab.tasks.matrix import FEWEST_ROWS, MatrixProblem, sample_rows
+from mllab.tasks.matrix import FEWEST_ROWS, MatrixProblem
 from mllab.tasks.reduction import TASK
 from mllab.tasks.reduction.methods import SWEPT, largest_setting
 from mllab.tasks.reduction.trials import embed, fit_pipeline, placing_pipeline, scored_rows

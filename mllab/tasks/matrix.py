@@ -169,13 +169,6 @@ def _scaling_notes(scaler: ColumnScaler, names: list[str]) -> list[Note]:
     return [Note(" ".join(sentences), remedy=remedy)]
 
 
-def sample_rows(count: int, most: int, seed: int) -> np.ndarray:
-    """Sorted positions of a seeded sample. Of two samples with one seed, the larger holds the smaller."""
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(seed).permutation(count)[:most])
-
-
 def image_shape(columns: Sequence[str]) -> tuple[int, int] | None:
     """Height and width, if these columns hold the pixels of a picture. Other columns may be among them."""
     return _picture(columns)[1]

@@ -7,11 +7,12 @@ from sklearn.manifold import MDS, TSNE, trustworthiness
 from sklearn.neighbors import kneighbors_graph
 from threadpoolctl import threadpool_limits
 
+from mllab.core.sampling import sample_rows
 from mllab.estimators import nearest
 from mllab.estimators import tsne as module
 from mllab.estimators.stress import mds
 from mllab.estimators.tsne import tsne
-from mllab.tasks.matrix import image_shape, pixel_columns, sample_rows
+from mllab.tasks.matrix import image_shape, pixel_columns
 from mllab.tasks.reduction.quality import quality
 
 

@@ -9,6 +9,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
+from mllab.core.sampling import sample_rows
 from mllab.core.study import Entry
 from mllab.estimators.clusterer import Clusterer
 from mllab.tasks.clustering import on_map
@@ -16,7 +17,6 @@ from mllab.tasks.clustering.choosing import Candidate, cutter, search
 from mllab.tasks.clustering.gaps import NOISE
 from mllab.tasks.clustering.models import MIXTURE_ROWS, Cut
 from mllab.tasks.clustering.problem import ClusteringProblem
-from mllab.tasks.matrix import sample_rows
 
 
 def _rounded(quality: float) -> float:

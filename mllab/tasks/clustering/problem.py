@@ -9,6 +9,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics.pairwise import euclidean_distances
 
 from mllab.core.notes import Note
+from mllab.core.sampling import sample_rows
 from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Unsuitable
@@ -20,7 +21,7 @@ from mllab.estimators.tsne import tsne
 from mllab.tasks.clustering.gaps import FEWEST_MEMBERS, Landscape
 from mllab.tasks.clustering.models import SAMPLE
 from mllab.tasks.clustering.space import Space
-from mllab.tasks.matrix import MatrixProblem, pose_matrix, sample_rows
+from mllab.tasks.matrix import MatrixProblem, pose_matrix
 from mllab.tasks.plane import Plane, plane
 from mllab.tasks.row_names import wild_values
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.decomposition import PCA
 
+from mllab.core.sampling import sample_rows
 from mllab.core.study import Entry
 from mllab.core.trial import Unsuitable
 from mllab.estimators.density import Density, fill_gaps
@@ -13,7 +14,6 @@ from mllab.estimators.kde import Kde
 from mllab.estimators.margins import Margins
 from mllab.tasks.density.models import MODELS
 from mllab.tasks.density.problem import DensityProblem
-from mllab.tasks.matrix import sample_rows
 
 CURVE_POINTS, HEAT_SIDE = 400, 48
 FIRST_DRAW = 40  # new rows that come with every comparison

@@ -9,10 +9,11 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
+from mllab.core.sampling import sample_rows
 from mllab.core.study import Entry
 from mllab.core.trial import Unsuitable
 from mllab.estimators.tsne import TsnePlacer
-from mllab.tasks.matrix import MatrixProblem, sample_rows
+from mllab.tasks.matrix import MatrixProblem
 from mllab.tasks.reduction.methods import ALL_PAIRS_ROWS, METHODS, Map
 from mllab.tasks.reduction.quality import quality
 

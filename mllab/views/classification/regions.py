@@ -10,9 +10,9 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from mllab.charts.basics import thinned
 from mllab.charts.style import GREY, Chart, colour_scale, panels, plain, title, tooltips
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.core.trial import Trial, fingerprint
 from mllab.estimators.encoding import ColumnEncoder
 from mllab.tasks.folds import Folds
@@ -82,7 +82,7 @@ def _plane(
     if columns is None and problem.X.shape[1] == len(numbers) == 2:
         columns = numbers
     if columns is None:
-        rows = thinned(len(problem.y), ROWS)
+        rows = sample_rows(len(problem.y), ROWS)
         X = preparer(problem.encoder, "scaled", results.study.scaling, 0).fit_transform(problem.X[rows])
         if X.shape[1] < 2:
             raise InputError("Decision regions need two features.")
@@ -95,7 +95,7 @@ def _plane(
     complete = np.flatnonzero(~np.isnan(points).any(axis=1))
     if len(complete) < 4:
         raise InputError("Too few rows have both of these columns. Choose others.")
-    rows = complete[thinned(len(complete), ROWS)]
+    rows = complete[sample_rows(len(complete), ROWS)]
     return rows, points[rows], (names[0], names[1])
 
 

@@ -11,10 +11,10 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from mllab.analysis.lessons import complete_rows, telling_numbers
-from mllab.charts.basics import thinned
 from mllab.charts.style import FREE, GREY, Chart, colour_scale, legend, plain, sample_of, title
 from mllab.core.blocks import Text
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.core.wording import figure, percentage, quoted
 from mllab.views.blocks import plot
 from mllab.views.controls import choice
@@ -76,7 +76,7 @@ def sigmoid_chart(results: ClassificationResults, by: str | None = None) -> Char
         alt.Tooltip("y:Q", title=chance, format=".1%"),
     ]
     colour = alt.Color("curve:N", scale=colour_scale(CURVES), legend=legend())
-    dots = rows.iloc[thinned(len(rows), MOST_DOTS)]
+    dots = rows.iloc[sample_rows(len(rows), MOST_DOTS)]
     layers = [
         alt.Chart(dots).mark_circle(color=GREY, size=24, opacity=0.4).encode(*place, tooltip=tips),
         alt.Chart(curves).mark_line(strokeWidth=2.5).encode(*place, colour, tooltip=tips),

@@ -14,9 +14,9 @@ from mllab.analysis.columns import (
     level_counts,
 )
 from mllab.analysis.relations import rate_by, spread_by
-from mllab.charts.basics import thinned
 from mllab.charts.style import COLOURS, GREY, Chart, colour_scale, legend, plain, title
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.core.table import Table
 from mllab.core.wording import quoted
 from mllab.views.data.distribution import number_axis
@@ -165,7 +165,7 @@ def _scatter(table: Table, y: str, x: str, colour: str | None) -> Chart:
     both = pd.DataFrame({"x": as_numbers(across), "y": as_numbers(table.frame[y])[rows]})
     ranges = group_codes(across, int(np.clip(len(rows) // TREND, 2, TREND)))
     means = both.groupby(ranges).agg(x=("x", "mean"), y=("y", "mean"), rows=("y", "size"))
-    shown = thinned(len(rows), MOST_POINTS)
+    shown = sample_rows(len(rows), MOST_POINTS)
     if len(shown) < len(rows):  # a sample would miss the extremes, which are what one looks for
         shown = np.union1d(shown, [*both.idxmin(), *both.idxmax()])
     points = both.iloc[shown].assign(row=table.row_numbers(rows[shown]))

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from mllab.analysis.distribution import wildness
-from mllab.charts.basics import thinned
 from mllab.charts.density import Axis
 from mllab.charts.maps import ACCENT
 from mllab.charts.style import GREY, Chart, title
 from mllab.core.blocks import Button
+from mllab.core.sampling import sample_rows
 from mllab.core.wording import counted
 from mllab.steps import leaving_out
 from mllab.tasks.density import fitting
@@ -36,7 +36,7 @@ def outliers_chart(results: DensityResults, model: str | None = None) -> Chart:
     numbers = problem.X[problem.folds.tested][:, problem.numeric]
     far = wildness(numbers)[worst[0]]
     column = int(far.argmax()) if far.any() else fitting.first_columns(problem)[0]
-    shown = np.concatenate([np.setdiff1d(thinned(len(numbers), MOST_OTHERS), worst), worst])
+    shown = np.concatenate([np.setdiff1d(sample_rows(len(numbers), MOST_OTHERS), worst), worst])
     shown = shown[~np.isnan(numbers[shown, column])]
     name, rows = problem.columns[column], problem.rows[problem.folds.tested][shown]
     axis = Axis(name, fitting.axis(problem, column, 2), name in problem.encoder.dates, numbers[shown, column])

@@ -11,10 +11,10 @@ import pandas as pd
 
 from mllab.analysis.distribution import distribution
 from mllab.charts import density
-from mllab.charts.basics import thinned
 from mllab.charts.style import Chart, plain, title
 from mllab.core.catalogue import resolve
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.core.wording import listed
 from mllab.tasks.density import fitting
 from mllab.views.blocks import plot
@@ -95,7 +95,7 @@ def draw_densities(
         ends = [
             beyond[np.argsort(sign * column[beyond])[:MOST_FAR]] for column in values.T for sign in (1, -1)
         ]
-        return values[np.union1d(own[thinned(len(own), MOST_DOTS)], np.concatenate(ends))]
+        return values[np.union1d(own[sample_rows(len(own), MOST_DOTS)], np.concatenate(ends))]
 
     heading = f"Density of {' and '.join(names)}"
     if len(axes) == 1:

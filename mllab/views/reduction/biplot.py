@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from mllab.analysis.pca import centred, component_weights
-from mllab.charts.basics import thinned
+from mllab.charts.basics import MOST_POINTS
 from mllab.charts.colouring import colouring
 from mllab.charts.maps import INK, point_size
 from mllab.charts.style import COLOURS, GREY, Chart, plain, sample_of, title
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.tasks.row_names import row_names
 from mllab.views.blocks import csv_download, plot
 from mllab.views.controls import Control, choice
@@ -39,7 +40,7 @@ def loadings_chart(results: ReductionResults, components: Sequence[int] = range(
 def biplot_chart(results: ReductionResults, across: int = 1, up: int = 2, colour: str | None = None) -> Chart:
     if across == up:
         raise InputError("Choose two different components.")
-    weights, rows = component_weights(results, [across, up]), thinned(len(results.problem.X))
+    weights, rows = component_weights(results, [across, up]), sample_rows(len(results.problem.X), MOST_POINTS)
     names = [f"PC{n} ({results.variance.at[n, 'share']:.1%} of the variance)" for n in (across, up)]
     points = pd.DataFrame(centred(results, rows) @ weights.to_numpy(), results.table.row_numbers(rows), names)
     subtitle = (

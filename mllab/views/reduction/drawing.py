@@ -13,7 +13,7 @@ from mllab.analysis.exploring import hover_details
 from mllab.analysis.pca import on_components
 from mllab.charts.colouring import CHANCE_TO_PERFECT, MOST_LEVELS
 from mllab.charts.maps import Brush, Dots, Panel
-from mllab.tasks.matrix import sample_rows
+from mllab.core.sampling import sample_rows
 from mllab.tasks.reduction.task import written
 from mllab.tasks.row_names import row_names
 from mllab.tasks.task import column

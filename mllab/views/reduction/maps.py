@@ -13,8 +13,8 @@ from mllab.analysis.exploring import matching_rows, nearest_to, region_labels
 from mllab.charts.maps import BRUSH, PICK, Brush, focused
 from mllab.charts.style import Chart, sample_of, title
 from mllab.core.blocks import Text
+from mllab.core.sampling import sample_rows
 from mllab.core.wording import counted, quoted
-from mllab.tasks.matrix import sample_rows
 from mllab.tasks.row_names import row_names
 from mllab.views.blocks import csv_download, listing, plot
 from mllab.views.controls import Control, choice, one_model

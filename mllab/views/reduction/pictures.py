@@ -14,7 +14,7 @@ from mllab.charts.images import image_grid
 from mllab.charts.style import Chart
 from mllab.core.blocks import Text
 from mllab.core.errors import InputError
-from mllab.tasks.matrix import sample_rows
+from mllab.core.sampling import sample_rows
 from mllab.views.blocks import plot
 from mllab.views.controls import Control
 from mllab.views.reduction.variance import chosen_count, count_controls

@@ -17,9 +17,9 @@ from mllab.charts.maps import BRUSH, Brush, focused
 from mllab.charts.style import title
 from mllab.core.blocks import Button, Grid
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.core.wording import counted, quoted
 from mllab.steps import keeping, leaving_out
-from mllab.tasks.matrix import sample_rows
 from mllab.views.blocks import csv_download, listing, plot
 from mllab.views.controls import Control
 from mllab.views.reduction.drawing import as_drawn, dots_of, drawn_map, panels_of
@@ -86,7 +86,7 @@ def selection_blocks(
     if chosen["alone"]:
         entry = results.entry()
         alone = as_drawn(results, "alone", entry.model, results.map_of(rows, entry), rows)
-        few = alone.rows[sample_rows(len(alone.rows), MOST_POINTS, 0)]
+        few = alone.rows[sample_rows(len(alone.rows), MOST_POINTS)]
         panels = panels_of(results, [alone], few, chosen["colour"], chosen["faithfulness"])
         heading = title("The selection on its own", f"Mapped afresh from its {counted(len(rows), 'row')}.")
         yield plot(focused(panels, dots_of(results, few), heading))

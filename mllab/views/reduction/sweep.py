@@ -11,7 +11,7 @@ import pandas as pd
 from mllab.charts.maps import BRUSH, Brush, side_by_side
 from mllab.charts.style import Chart, sample_of, title
 from mllab.core.blocks import Button, Text
-from mllab.tasks.matrix import sample_rows
+from mllab.core.sampling import sample_rows
 from mllab.tasks.reduction.methods import ALL_PAIRS_ROWS, SWEPT
 from mllab.views.blocks import csv_download, listing, plot
 from mllab.views.controls import Control, choice, several

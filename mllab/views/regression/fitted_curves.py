@@ -9,7 +9,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from mllab.charts.basics import MOST_POINTS, thinned
+from mllab.charts.basics import MOST_POINTS
 from mllab.charts.style import (
     COLOURS,
     FREE,
@@ -22,6 +22,7 @@ from mllab.charts.style import (
     tooltips,
 )
 from mllab.core.errors import InputError
+from mllab.core.sampling import sample_rows
 from mllab.tasks.supervised import inspection
 from mllab.views.blocks import plot
 from mllab.views.controls import some_models
@@ -51,7 +52,7 @@ def curves_chart(results: RegressionResults, models: Sequence[str] | None = None
         )
         for id in ids
     )
-    points, margin = pd.DataFrame({"x": x, "y": y}).iloc[thinned(len(x), MOST_DOTS)], np.ptp(y) / 5
+    points, margin = pd.DataFrame({"x": x, "y": y}).iloc[sample_rows(len(x), MOST_DOTS)], np.ptp(y) / 5
     shared = {
         "x": alt.X("x:T" if x.dtype.kind == "M" else "x:Q", title=plain(name), scale=FREE),
         # Curves that run wild are cut off.

@@ -9,7 +9,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from mllab.charts.basics import MOST_POINTS, thinned
+from mllab.charts.basics import MOST_POINTS
 from mllab.charts.style import (
     FREE,
     GREY,
@@ -20,6 +20,7 @@ from mllab.charts.style import (
     sample_of,
     title,
 )
+from mllab.core.sampling import sample_rows
 from mllab.views.blocks import plot
 from mllab.views.controls import some_models
 from mllab.views.view import Blocks, Chosen, View
@@ -51,7 +52,7 @@ def _drawn(
     results: RegressionResults, models: Sequence[str] | None, name: str, x: alt.X, y: alt.Y, guide: Any
 ) -> Chart:
     ids, truth, frames = results.leading(models), results.scores.truth, []
-    sample = thinned(len(truth), min(MOST_DOTS, MOST_POINTS // len(ids)) - WORST_KEPT)
+    sample = sample_rows(len(truth), min(MOST_DOTS, MOST_POINTS // len(ids)) - WORST_KEPT)
     for id in ids:
         errors = truth - results.output(id)
         shown = np.union1d(sample, np.argsort(-np.abs(errors))[:WORST_KEPT])
