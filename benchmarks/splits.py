@@ -20,10 +20,7 @@ from benchmarks.real_tables import draw_tables
 from mllab.tasks.regression import TASK
 
 LABELS = json.loads(Path(__file__).with_suffix(".json").read_text())
-MODELS = [
-    "ridge",
-    "gradient_boosting",
-]  # one follows trends, the other curves; the better predicts
+MODELS = ["ridge", "gradient_boosting"]  # one follows trends, the other curves; the better predicts
 
 
 def chosen(data, target=None):
@@ -75,10 +72,12 @@ def interval_coverage(frame: pd.DataFrame, target: str, by: str, column: str) ->
     else:
         new = frame[column].isin(frame[column].drop_duplicates().sample(frac=0.2, random_state=0))
     found = {}
-    for split in ("auto", "shuffled"):
+    for split in ("shuffled", "auto"):
         results = mllab.compare_regressors(frame[~new], target, models=MODELS, split=split)
         ends = results.predict_interval(frame[new])
-        found[split] = float(frame[target][new].between(*ends[["low", "high"]].to_numpy().T).mean())
+        found[split] = float(frame[target][new].between(ends["low"], ends["high"]).mean())
+    # Without the new rows, the automatic split may choose otherwise.
+    found["auto, if split that way"] = found["auto"] if getattr(results.problem.folds, by) else np.nan
     return found
 
 
@@ -128,7 +127,7 @@ def report(rows: list[dict]) -> None:
     print("Split though not flattered:", list(found.index[split & (found["flattery"] <= 1.1)]))
 
 
-def covered(seed: int = 2033, count: int = 260) -> pd.DataFrame:
+def covered(seed: int = 2034, count: int = 700) -> pd.DataFrame:
     """The intervals' coverage on the tables of a further draw that get split. None is of an earlier draw."""
     rows, seen = [], {name for draw in LABELS["intervals_developed_on"] for name, _ in draw_tables(**draw)}
     for name, frame in draw_tables(seed, count):
@@ -138,7 +137,7 @@ def covered(seed: int = 2033, count: int = 260) -> pd.DataFrame:
             problem, by, column = chosen(frame := mllab.read_table(frame).frame)
             if by:
                 rows.append({"by": by} | interval_coverage(frame, problem.study.target, by, column))
-    return pd.DataFrame(rows).groupby("by").agg(["mean", "median", "count"]).round(3)
+    return pd.DataFrame(rows).groupby("by").agg(["mean", "sem", "median", "count"]).round(3).T
 
 
 if __name__ == "__main__":
