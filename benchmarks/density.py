@@ -60,10 +60,8 @@ def real_columns() -> None:
             results = mllab.compare_densities(
                 table, features=[name], models=["gaussian", "histogram", "gmm", "kde"]
             )
-            own, drawn = (
-                table.frame[name].dropna().astype(float).round(4),
-                results.sample(5000)[name].round(4),
-            )
+            own = table.frame[name].dropna().astype(float).round(4)
+            drawn = results.sample(5000)[name].round(4)
             mode = own.mode()[0]
             found.append(
                 {

@@ -65,20 +65,23 @@ def decoys(frame: pd.DataFrame, target: str) -> dict[str, pd.DataFrame]:
 
 
 def interval_coverage(frame: pd.DataFrame, target: str, by: str, column: str) -> dict[str, float]:
-    """On the last tenth of the time, or a fifth of the subjects, which the comparison never sees."""
-    frame = frame.dropna(subset=[target, column])
+    """On the last tenth of the time, or on each fifth of the subjects, which the comparison never sees."""
+    frame, turns = frame.dropna(subset=[target, column]), []
     if by == "time":
-        new = frame[column].rank(method="max", pct=True) > 0.9
+        parts = [frame[column].rank(method="max", pct=True) > 0.9]
     else:
-        new = frame[column].isin(frame[column].drop_duplicates().sample(frac=0.2, random_state=0))
-    found = {}
-    for split in ("shuffled", "auto"):
-        results = mllab.compare_regressors(frame[~new], target, models=MODELS, split=split)
-        ends = results.predict_interval(frame[new])
-        found[split] = float(frame[target][new].between(ends["low"], ends["high"]).mean())
-    # Without the new rows, the automatic split may choose otherwise.
-    found["auto, if split that way"] = found["auto"] if getattr(results.problem.folds, by) else np.nan
-    return found
+        subjects = frame[column].drop_duplicates().sample(frac=1, random_state=0)
+        parts = [frame[column].isin(subjects.iloc[turn::5]) for turn in range(5)]
+    for new in parts:
+        found = {}
+        for split in ("shuffled", "auto"):
+            results = mllab.compare_regressors(frame[~new], target, models=MODELS, split=split)
+            ends = results.predict_interval(frame[new])
+            found[split] = frame[target][new].between(ends["low"], ends["high"]).mean()
+        # Without the new rows, the automatic split may choose otherwise.
+        found["auto, if split that way"] = found["auto"] if getattr(results.problem.folds, by) else np.nan
+        turns.append(found)
+    return pd.DataFrame(turns).mean().to_dict()
 
 
 def survey(name: str, frame: pd.DataFrame) -> dict:
@@ -127,8 +130,8 @@ def report(rows: list[dict]) -> None:
     print("Split though not flattered:", list(found.index[split & (found["flattery"] <= 1.1)]))
 
 
-def covered(seed: int = 2034, count: int = 700) -> pd.DataFrame:
-    """The intervals' coverage on the tables of a further draw that get split. None is of an earlier draw."""
+def covered(seed: int = 2034, count: int = 2000) -> pd.DataFrame:
+    """The intervals' coverage on the tables that get split, among all that are of no earlier draw."""
     rows, seen = [], {name for draw in LABELS["intervals_developed_on"] for name, _ in draw_tables(**draw)}
     for name, frame in draw_tables(seed, count):
         if name in seen:
@@ -137,7 +140,7 @@ def covered(seed: int = 2034, count: int = 700) -> pd.DataFrame:
             problem, by, column = chosen(frame := mllab.read_table(frame).frame)
             if by:
                 rows.append({"by": by} | interval_coverage(frame, problem.study.target, by, column))
-    return pd.DataFrame(rows).groupby("by").agg(["mean", "sem", "median", "count"]).round(3).T
+    return pd.DataFrame(rows).groupby("by").agg(["mean", "sem", "min", "count"]).round(3).T
 
 
 if __name__ == "__main__":

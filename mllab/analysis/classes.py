@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 from sklearn import metrics
 
+from mllab.core.catalogue import Param
 from mllab.core.docstrings import documented
 
 if TYPE_CHECKING:
     from mllab.results.classification import ClassificationResults
+
+THRESHOLD = Param("threshold", "Threshold", 0.5, 0.0, 1.0)
 
 
 def confusion_matrix(results: ClassificationResults, model: str | None = None) -> np.ndarray:
@@ -98,6 +101,7 @@ def at_threshold(
     >>> float(classification.at_threshold(0.0)["recall"])
     1.0
     """
+    threshold = THRESHOLD.check(threshold, results.name(model))
     code = results.focus if positive is None else results.problem.positive(str(positive))
     member, called = results.scores.truth == code, results.output(model)[:, code] >= threshold
     hits = int((member & called).sum())

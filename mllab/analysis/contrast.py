@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mllab.analysis.columns import may_be_years, written
 from mllab.charts.colouring import as_levels
 from mllab.core.notes import FEWEST_TO_SUMMARISE
 from mllab.core.sampling import sample_rows
 from mllab.core.table import Table
-from mllab.core.wording import figure, quoted
+from mllab.core.wording import quoted
 
 MOST_CELLS = 2_000_000  # that are compared, so that a brush is answered at once
 MOST_LEVELS = 12  # of a category, besides the commonest in each group
@@ -55,10 +56,8 @@ class Traits:
         centred = (ranks - ranks.mean()).fillna(0).to_numpy()
         self._directions = centred / np.linalg.norm(centred, axis=0).clip(1e-300)
         self.means, self.variances = values.groupby(groups).mean(), values.groupby(groups).var(ddof=0)
-        self.mean_ranks, self.rank_variances = (
-            ranks.groupby(groups).mean(),
-            ranks.groupby(groups).var(ddof=0),
-        )
+        self.mean_ranks = ranks.groupby(groups).mean()
+        self.rank_variances = ranks.groupby(groups).var(ddof=0)
 
     def correlations(self, trait: int) -> np.ndarray:
         """Spearman's, of one trait with each."""
@@ -80,14 +79,16 @@ def _as_numbers(values: pd.Series, level: Any) -> np.ndarray:
     return values.to_numpy(float, na_value=np.nan)
 
 
-def written(value: Any) -> str:
-    """A cell, or a summary of some, in a sentence."""
-    if isinstance(value, pd.Timestamp):
-        return f"{value:%Y-%m-%d}"
-    if not isinstance(value, float):
-        return str(value)
-    text = figure(value, 4)
-    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+def level_text(level: Any) -> str:
+    return f"{level:.10g}" if isinstance(level, float) else str(level)
+
+
+def middle_text(values: pd.Series, middle: str) -> str:
+    """Their "mean" or "median", written as they are: years with no comma, and days with no time."""
+    found = values.agg(middle)
+    if values.dtype.kind != "M":
+        return written(found, may_be_years(values.to_numpy(float)))
+    return written(found.normalize() if values.dt.normalize().equals(values) else found)
 
 
 def contrast(table: Table, among: np.ndarray, chosen: np.ndarray, labels: str | None) -> pd.DataFrame:
@@ -104,11 +105,11 @@ def contrast(table: Table, among: np.ndarray, chosen: np.ndarray, labels: str | 
         if level is None:
             values = traits.frame[name]
             words = ("earlier", "later") if values.dtype.kind == "M" else ("lower", "higher")
-            typical = (written(values[side].mean()) for side in (chosen, ~chosen))
+            typical = (middle_text(values[side], "mean") for side in (chosen, ~chosen))
             found.append((name, abs(delta), words[int(delta > 0)] if delta else "alike", *typical))
         elif delta >= 0:
             shares = (f"{traits.means.at[side, trait]:.0%}" for side in (1, 0))
-            found.append((name, delta, f"more often {quoted(written(level))}", *shares))
+            found.append((name, delta, f"more often {quoted(level_text(level))}", *shares))
     frame = pd.DataFrame(found, columns=["column", "separation", "difference", "selected", "others"])
     frame = frame.round({"separation": 10}).sort_values("separation", ascending=False, kind="stable")
     return frame.drop_duplicates("column").set_index("column")

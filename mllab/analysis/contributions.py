@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.analysis import shapley
-from mllab.analysis.dependence import typical_values
+from mllab.analysis.dependence import at_each, typical_values
 from mllab.analysis.importance import likeliest_features
 from mllab.analysis.rows import typed_row
 from mllab.core.docstrings import documented
@@ -71,8 +71,10 @@ def contributions(
         players[players < 0] = len(names)
         names, values = [*names, f"({others:,} other columns)"], [*values, None]
     budget = min(CELLS // len(names), MOST_WITH_TEXT if problem.encoder.texts else MOST_PREDICTIONS)
-    every_coalition = budget >> len(names) >= min(len(problem.y), ENOUGH_BACKGROUND)
-    count = budget >> len(names) if every_coalition else max(budget // (2 * len(names)), FEWEST_BACKGROUND)
+    count = budget // 2 ** len(names)  # of background rows, if each is mixed with every coalition
+    every_coalition = count >= min(len(problem.y), ENOUGH_BACKGROUND)
+    if not every_coalition:
+        count = max(budget // (2 * len(names)), FEWEST_BACKGROUND)
     background = problem.X[background_rows(problem, count)]
     if every_coalition:
         found = shapley.exact(function, cells, background, players)
@@ -94,11 +96,11 @@ def contributions(
 def what_if(results: SupervisedResults, row: pd.DataFrame, name: str, label: Any = None) -> pd.Series:
     """The row's prediction at the usual values of one column and at its own, the others staying put."""
     encoder, own = results.problem.encoder, row[name].dropna()
-    grid = typical_values(results.table.frame[name].iloc[results.problem.rows].dropna())
+    grid = typical_values(results, name)
     grid = np.union1d(grid, own.to_numpy(object).astype(str) if grid.dtype == object else own.to_numpy())
     function = _function(results, encoder.transform(row)[0], None, label)[0]
     predictor = results.predictor()  # it makes again whatever steps made from this column
-    varied = row[predictor.inputs].iloc[[0] * len(grid)].assign(**{name: grid})
+    varied = at_each(row[predictor.inputs], name, grid)
     return pd.Series(function(encoder.transform(predictor.read(varied).frame)), grid)
 
 

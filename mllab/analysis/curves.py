@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from mllab.core.study import Entry
 from mllab.core.trial import Trial
 from mllab.tasks.supervised import fitting
 from mllab.tasks.supervised.scoring import plain_score
+from mllab.tasks.task import as_list
 
 if TYPE_CHECKING:
     from mllab.results.supervised import SupervisedResults
@@ -33,21 +35,17 @@ def learning_curve(results: SupervisedResults, model: str | None = None) -> pd.D
     Returns
     -------
     DataFrame
-        The training and held-out score, by the number of training rows.
+        The training and held-out score, by the folds' mean number of training rows.
 
     Examples
     --------
     >>> curve = results.learning_curve()
     """
-    entry, rows = single_entry(results, model), len(results.problem.folds.train(0))
-    shares = {
-        round(share * rows): share
-        for share in SHARES
-        if share == 1 or share * rows >= 4 + 5 * len(results.problem.labels)
-    }
-    return _sweep(results, {rows: (entry, share) for rows, share in shares.items()}).rename_axis(
-        "training rows"
-    )
+    entry, fewest = single_entry(results, model), 4 + 5 * len(results.problem.labels)
+    sizes = [len(results.problem.folds.train(fold)) for fold in _folds(results)]
+    shares = [share for share in SHARES if share == 1 or share * min(sizes) >= fewest]
+    points = {round(share * float(np.mean(sizes))): (entry, share) for share in shares}
+    return _sweep(results, points).rename_axis("training rows")
 
 
 @documented
@@ -80,13 +78,10 @@ def parameter_curve(
         raise InputError(
             f"{results.labels[entry.id]} has no usual values for {parameter!r}. It has them for: {known}."
         )
-    param = params[parameter]
-    checked = [
-        param.check(value, results.labels[entry.id]) for value in (param.search if values is None else values)
-    ]
-    tried = {
-        value: (replace(entry, params=entry.params | {parameter: value}, search=0), 1.0) for value in checked
-    }
+    param, tried = params[parameter], {}
+    for given in param.search if values is None else as_list(values):
+        value = param.check(given, results.labels[entry.id])
+        tried[value] = replace(entry, params=entry.params | {parameter: value}, search=0), 1.0
     return _sweep(results, tried).rename_axis(parameter)
 
 
@@ -97,8 +92,12 @@ def single_entry(results: SupervisedResults, model: str | None) -> Entry:
     return entry
 
 
+def _folds(results: SupervisedResults) -> list[int]:
+    return results.few_folds(1000, most=10)
+
+
 def _sweep(results: SupervisedResults, points: dict[Any, tuple[Entry, float]]) -> pd.DataFrame:
-    folds, metric = results.first_folds(1000, most=10), results.task.metrics[str(results.study.rank_by)]
+    folds, metric = _folds(results), results.task.metrics[str(results.study.rank_by)]
     trials = [
         Trial(fitting.sweep, entry, {"fold": fold, "share": share})
         for entry, share in points.values()
@@ -106,6 +105,7 @@ def _sweep(results: SupervisedResults, points: dict[Any, tuple[Entry, float]]) -
     ]
     found, rows = iter(results.compute(trials)), []
     truth = results.problem.y[np.concatenate([results.problem.folds.test(fold) for fold in folds])]
+    score = partial(plain_score, results.problem, results.study, metric)
     for _ in points:
         some = [next(found) for _ in folds]
         if not all(some):  # such as a learning rate at which it diverges
@@ -114,10 +114,5 @@ def _sweep(results: SupervisedResults, points: dict[Any, tuple[Entry, float]]) -
         train_truth, train, test = (
             np.concatenate([one[name] for one in some]) for name in ("train_truth", "train", "test")
         )
-        rows.append(
-            [
-                plain_score(results.problem, results.study, metric, *pair)
-                for pair in ((train_truth, train), (truth, test))
-            ]
-        )
+        rows.append([score(train_truth, train), score(truth, test)])
     return pd.DataFrame(rows, list(points), ["training", "held_out"])

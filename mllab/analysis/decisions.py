@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import count as count_from
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from mllab.analysis.rows import id_among
+from mllab.analysis.rows import ROW_COUNT, id_among
 from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.core.wording import quoted
@@ -93,9 +92,8 @@ def costs(
             costed.of(parts == part).at(np.array([costed.of(parts != part).cheapest()]))
             for part in np.unique(parts)
         ]
-        table = pd.concat(
-            [table, pd.concat(each).set_axis(["cross_fitted"] * len(each)).groupby(level=0).sum()]
-        )
+        summed = pd.concat(each).set_axis(["cross_fitted"] * len(each)).groupby(level=0).sum()
+        table = pd.concat([table, summed])
     table.loc[~table.index.isin(["usual", "cheapest"]), "threshold"] = np.nan
     return table.rename_axis("rule")
 
@@ -141,8 +139,8 @@ class _Costed:
         if low < round(even, 2) <= high:
             return round(even, 2)
         middle = (float(low) + float(high)) / 2
-        tried = (round(middle, places) if places < 12 else float(high) for places in count_from(1))
-        return next(threshold for threshold in tried if low < threshold <= high)
+        rounded = (round(middle, places) for places in range(1, 12))
+        return next((threshold for threshold in rounded if low < threshold <= high), float(high))
 
 
 def _costed(
@@ -231,9 +229,7 @@ def ranked_rows(
     chances: np.ndarray,
     count: int | None = None,
 ) -> pd.DataFrame:
-    if count is not None and count < 1:
-        raise InputError("Ask for at least one row.")
-    order = np.argsort(-chances, kind="stable")[:count]
+    order = np.argsort(-chances, kind="stable")[: ROW_COUNT.check(count, "Shortlist")]
     ours = {"rank": np.arange(len(order)) + 1, "row": numbers[order]}
     ours[f"probability of {results.classes[results.focus]}"] = chances[order].astype(float)
     table = beside(own.iloc[order], pd.DataFrame(ours), first=True)

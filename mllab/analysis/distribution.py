@@ -31,7 +31,7 @@ def distribution(values: np.ndarray, low: float, high: float) -> Distribution:
     for value in heaps["value"]:
         values = values[np.abs(values - value) > grid / 2]
     values = values[(low <= values) & (values <= high)]
-    counts, edges, width = np.bincount(np.zeros(0, int)), np.zeros(1), 1.0
+    counts, edges, width = np.zeros(0, int), np.zeros(1), 1.0
     if len(values):
         span = np.ptp(values) or high - low
         # Freedman and Diaconis's width, in whole steps, or some bars would hold one more value than others.

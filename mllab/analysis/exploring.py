@@ -34,8 +34,10 @@ def matching_rows(table: Table, text: str) -> np.ndarray:
     for values in names:
         codes, distinct = _distinct(values)
         exact |= np.append(distinct == wanted, False)[codes]
-    found = exact.copy()
-    for values in () if exact.any() else (*names, *columns):
+    if exact.any():
+        return np.flatnonzero(exact)
+    found = np.zeros(len(frame), bool)
+    for values in (*names, *columns):
         codes, distinct = _distinct(values)
         found |= np.append(distinct.str.contains(wanted, regex=False), False)[codes]
     return np.flatnonzero(found)
@@ -52,7 +54,7 @@ def nearest_to(X: np.ndarray, row: int, count: int) -> tuple[np.ndarray, np.ndar
         [np.linalg.norm(part - X[row], axis=1) for part in np.array_split(X, X.size // 1_000_000 + 1)]
     )
     distances[row] = np.inf
-    nearest = distances.argsort(kind="stable")[: min(count, len(X) - 1)]
+    nearest = distances.argsort(kind="stable")[:-1][:count]
     return nearest, distances[nearest]
 
 

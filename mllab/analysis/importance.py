@@ -51,14 +51,17 @@ def importance(results: SupervisedResults, model: str | None = None) -> pd.Serie
 
 
 def shuffles(results: SupervisedResults) -> list[dict[str, Any]]:
-    """For each of the first folds, the held-out rows in which to shuffle the columns, and how often."""
-    problem, names, folds = results.problem, likeliest_features(results), results.first_folds(400)
+    """For each of a few folds, the held-out rows in which to shuffle the columns, and how often."""
+    problem, names, folds = results.problem, likeliest_features(results), results.few_folds(400)
     if np.bincount(problem.folds.test_fold[problem.folds.tested]).max() < 2:
         raise InputError("A single held-out row cannot be shuffled. Compare again with folds.")
     budget = min(PREDICTIONS, CELLS / problem.X.shape[1]) / len(names) / len(folds)
     rows = [test[sample_rows(len(test), max(40, int(budget)))] for test in map(problem.folds.test, folds)]
     repeats = int(np.clip(budget / len(rows[0]), 1, 5))
-    return [{"fold": f, "rows": rows[f], "columns": names, "repeats": repeats} for f in folds]
+    return [
+        {"fold": fold, "rows": own, "columns": names, "repeats": repeats}
+        for fold, own in zip(folds, rows, strict=True)
+    ]
 
 
 def likeliest_features(results: SupervisedResults) -> list[str]:

@@ -36,9 +36,8 @@ def complete_rows(
     """A sample of the rows that have all of `count` numeric features, and their values."""
     names, numbers = [column(results.table, name) for name in columns], results.problem.encoder.numbers
     if len(set(names)) != count or not set(names) <= set(numbers):
-        raise InputError(
-            f"Choose {['one feature that is a number', 'two features that are numbers'][count - 1]}."
-        )
+        wanted = "one feature that is a number" if count == 1 else "two features that are numbers"
+        raise InputError(f"Choose {wanted}.")
     points = results.problem.X[:, [numbers.index(name) for name in names]].astype(float)
     rows = np.flatnonzero(~np.isnan(points).any(axis=1))
     rows = rows[sample_rows(len(rows), most)]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from mllab.analysis.rows import ROW_COUNT
 from mllab.core.docstrings import documented
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def worst_first(results: SupervisedResults, model: str | None = None, count: int
     """Positions among the tested rows."""
     output, truth = results.output(model), results.scores.truth
     wrongness = 1 - output[np.arange(len(truth)), truth] if results.problem.labels else np.abs(truth - output)
-    return np.argsort(-wrongness, kind="stable")[:count]
+    return np.argsort(-wrongness, kind="stable")[: ROW_COUNT.check(count, "Worst rows")]
 
 
 @documented

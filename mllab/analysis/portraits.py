@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from mllab.analysis.contrast import TELLING, Traits, written
+from mllab.analysis.contrast import TELLING, Traits, level_text, middle_text
 from mllab.core.notes import FEWEST_TO_SUMMARISE
 from mllab.core.table import Table
 from mllab.core.wording import counted, quoted
@@ -51,9 +51,8 @@ class Portraits:
         if others.empty or not traits.names:
             return []
         gaps = (traits.mean_ranks.loc[group] - traits.mean_ranks.loc[others.index]).abs()
-        spread = np.sqrt(traits.rank_variances.loc[group] + traits.rank_variances.loc[others.index]).clip(
-            1e-9
-        )
+        variances = traits.rank_variances.loc[group] + traits.rank_variances.loc[others.index]
+        spread = np.sqrt(variances).clip(1e-9)
         shares = (traits.means.loc[group] - traits.means.loc[others.index]).clip(0)
         # Cliff's delta from each other group. A level counts only where this group has more of it.
         deltas = np.nan_to_num(np.where(traits.is_level, shares, 2 * ndtr(gaps / spread) - 1))
@@ -69,23 +68,23 @@ class Portraits:
             left &= np.abs(traits.correlations(trait)) <= REDUNDANT
         return found
 
+    def _label(self, trait: int) -> str:
+        name, level = self._traits.names[trait]
+        return name if level is None else f"{name} = {level_text(level)}"
+
     def _word(self, group: int, trait: int) -> str:
-        shift, dated = (
-            self._shifts.at[group, trait],
-            self._traits.frame[self._traits.names[trait][0]].dtype.kind == "M",
-        )
+        shift, name = self._shifts.at[group, trait], self._traits.names[trait][0]
         if abs(shift) < NOTABLE:
             return "middling"
-        return (("early", "late") if dated else ("low", "high"))[int(shift > 0)]
+        below, above = ("early", "late") if self._traits.frame[name].dtype.kind == "M" else ("low", "high")
+        return above if shift > 0 else below
 
     def headline(self, group: int, most: int = 2, joiner: str = ", ") -> str:
         """A few words for the group, such as "high income, low spending"; none if nothing sets it apart."""
         parts = []
         for trait in self._defining(group, most):
             name, level = self._traits.names[trait]
-            parts.append(
-                f"{self._word(group, trait)} {name}" if level is None else f"{name} = {written(level)}"
-            )
+            parts.append(f"{self._word(group, trait)} {name}" if level is None else self._label(trait))
         return joiner.join(parts)
 
     def sentences(self) -> list[str]:
@@ -105,18 +104,16 @@ class Portraits:
     def _phrase(self, group: int, trait: int, with_overall: bool) -> str:
         name, level = self._traits.names[trait]
         if level is not None:
-            what, own = (
-                f"{quoted(name)} is {quoted(written(level))}",
-                f"{self._traits.means.at[group, trait]:.0%} of its rows",
-            )
+            what = f"{quoted(name)} is {quoted(level_text(level))}"
+            own = f"{self._traits.means.at[group, trait]:.0%} of its rows"
             overall = f"{self._overall[trait]:.0%}"
         else:
             whole = self._traits.frame[name]
             part, word = whole[self._groups == group], self._word(group, trait)
             typical = part.median() != whole.median() or word == "middling"
             how, middle = ("typically", "median") if typical else ("on average", "mean")
-            what, own = f"{word} {quoted(name)}", f"{how} {written(part.agg(middle))}"
-            overall = written(whole.agg(middle))
+            what, own = f"{word} {quoted(name)}", f"{how} {middle_text(part, middle)}"
+            overall = middle_text(whole, middle)
         return f"{what} ({own}, against {overall} overall)" if with_overall else f"{what} ({own})"
 
     def table(self) -> pd.DataFrame:
@@ -132,10 +129,7 @@ class Portraits:
         """Cluster, trait and shift in standard deviations, for the traits that differ most."""
         shifts = self._shifts[self._sizes >= FEWEST_TO_SUMMARISE].head(4 * MOST_SHOWN)
         shifts = shifts[shifts.abs().max().nlargest(MOST_SHOWN).index].rename(index=self._name)
-        names = [
-            name if level is None else f"{name} = {written(level)}" for name, level in self._traits.names
-        ]
         frame = (
             shifts.rename_axis("cluster").reset_index().melt("cluster", var_name="trait", value_name="shift")
         )
-        return frame.assign(trait=[names[trait] for trait in frame["trait"]])
+        return frame.assign(trait=[self._label(trait) for trait in frame["trait"]])

@@ -58,10 +58,8 @@ def _measured(table: Table, target: str) -> pd.DataFrame:
         classes, weights, freedom = np.zeros(count, int), ranks - ranks.mean(), 1.0
         total = weights @ weights
     else:
-        classes, weights = (
-            np.unique(group_codes(frame[target], MOST_LEVELS), return_inverse=True)[1],
-            np.ones(count),
-        )
+        classes = np.unique(group_codes(frame[target], MOST_LEVELS), return_inverse=True)[1]
+        weights = np.ones(count)
         shares = np.bincount(classes) / count
         spread = np.diag(shares) - np.outer(shares, shares)
         # Satterthwaite's degrees of freedom, which allow for classes of unequal size.

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from mllab.core.catalogue import Param
 from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.core.sampling import sample_rows
@@ -20,6 +21,7 @@ from mllab.steps import inputs
 if TYPE_CHECKING:
     from mllab.results.supervised import SupervisedResults
 
+ROW_COUNT = Param("count", "Rows", None, 1, 1_000_000_000)  # of those to list; None is all
 MOSTLY_DISTINCT = 0.9  # names repeat now and then, and still tell rows apart
 MOST_COMPARED = 30  # columns; the others have next to no weight
 SAMPLED_ROWS = 5000  # enough to tell what is usual in a column
@@ -161,8 +163,8 @@ def rows_like(
             distance += weight * (values != cell)
         else:
             distance += weight * _share_between(values.astype(float), float(cell))
-    nearest = np.argsort(distance, kind="stable")[: count + 1]
-    nearest = nearest[problem.rows[nearest] != skip][:count]
+    nearest = np.argsort(distance, kind="stable")
+    nearest = nearest[problem.rows[nearest] != skip][: ROW_COUNT.check(count, "Similar rows")]
     numbers = results.table.row_numbers(problem.rows[nearest])
     ours = pd.DataFrame({"row": numbers, "similarity": 1 - distance[nearest]})
     found = results.with_columns(ours, problem.rows[nearest], first=True)

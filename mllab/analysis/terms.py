@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import stats
 from sklearn.pipeline import Pipeline
 
-from mllab.core.catalogue import Capability
+from mllab.core.catalogue import Capability, Param
 from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
 from mllab.core.study import Entry
@@ -28,6 +28,7 @@ TERMS_WRITTEN = 12
 LEVEL = 0.95  # of the intervals
 ENDLESS = 10  # a standard error in log-odds, for one standard deviation; real ones are well below 1
 LINEAR: tuple[Capability, ...] = ("coefficients", "powers")
+DEPTH = Param("depth", "Questions in a rule", 100, 0, 1_000_000)
 STATISTICS = ["std_error", "p_value", "low", "high"]
 
 
@@ -200,13 +201,16 @@ def rules(results: SupervisedResults, model: str | None = None, depth: int = 100
     --------
     >>> rules = results.rules("decision_tree", depth=2)
     """
-    pipeline = _fitted(results, readable(results, model, "rules"))
-    return tree_rules(results.problem.encoder, pipeline, results.problem.labels, depth)
+    problem = results.problem
+    return tree_rules(problem.encoder, _tree(results, model), problem.labels, DEPTH.check(depth, "Rules"))
 
 
 def nodes(results: SupervisedResults, model: str | None, depth: int) -> pd.DataFrame:
-    pipeline = _fitted(results, readable(results, model, "rules"))
-    return tree_nodes(results.problem.encoder, pipeline, results.problem.labels, depth)
+    return tree_nodes(results.problem.encoder, _tree(results, model), results.problem.labels, depth)
+
+
+def _tree(results: SupervisedResults, model: str | None) -> Pipeline:
+    return results.compute([Trial(fitted_pipeline, readable(results, model, "rules"))])[0]["pipeline"]
 
 
 @documented
@@ -246,7 +250,7 @@ def _sum(values: np.ndarray, found: dict[str, Any]) -> str:
     # Powers of a number far from nought, such as a year, nearly cancel, and then need more digits.
     digits = int(np.clip(np.ceil(np.log10(1 + sizes.max() / found["typical"])) + 3, 6, 15))
     written = [
-        f"{'+−'[int(values[n] < 0)]} {abs(values[n]):.{digits}g} × [{found['names'][n]}]" for n in shown
+        f"{'−' if values[n] < 0 else '+'} {abs(values[n]):.{digits}g} × [{found['names'][n]}]" for n in shown
     ]
     if more > 0:
         written.append(f"+ {counted(more, 'more term')}")
@@ -262,7 +266,3 @@ def readable(results: SupervisedResults, model: str | None, *kinds: Capability) 
         known = ", ".join(id for id, other in results.task.models.items() if set(kinds) & set(other.can))
         raise InputError(f"{results.name(entry.id)} has no {kinds[0]}. These models do: {known}.")
     return entry
-
-
-def _fitted(results: SupervisedResults, entry: Entry) -> Pipeline:
-    return results.compute([Trial(fitted_pipeline, entry)])[0]["pipeline"]

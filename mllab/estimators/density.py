@@ -99,9 +99,8 @@ class Density(RowDensity):
 
     def _add_strays(self, drawn: np.ndarray, rng: np.random.Generator, columns: Any = ALL) -> None:
         for row in np.flatnonzero(rng.random(len(drawn)) < 1 / (self.count_ + 1)):
-            drawn[row, columns] = (self.centre_ + self.spread_ * rng.standard_t(TAIL, drawn.shape[1]))[
-                columns
-            ]
+            stray = self.centre_ + self.spread_ * rng.standard_t(TAIL, drawn.shape[1])
+            drawn[row, columns] = stray[columns]
 
 
 def _background(X: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarray:

@@ -18,11 +18,13 @@ def heaped_values(values: np.ndarray, grid: float) -> np.ndarray:
     order = np.argsort(values)
     _, first, counts = np.unique(cells[order], return_index=True, return_counts=True)
     distinct, heaped = values[order][first], np.zeros(len(counts), bool)
-    for n in np.flatnonzero(counts >= max(LEAST_SHARE * len(values), SURE)) if len(counts) > 2 else ():
+    if len(counts) < 3:  # a single value is no heap, and of two both are
+        return distinct if len(counts) == 2 else distinct[:0]
+    for n in np.flatnonzero(counts >= max(LEAST_SHARE * len(values), SURE)):
         usual = np.median(np.append(counts[max(n - NEIGHBOURS, 0) : n], counts[n + 1 : n + 1 + NEIGHBOURS]))
         # The standard error of the root of a count is a half.
         heaped[n] = counts[n] > TALLER * usual and 2 * (np.sqrt(counts[n]) - np.sqrt(usual)) > SURE
-    if len(counts) > 1 and (len(counts) == 2 or (~heaped).sum() == 1):
+    if (~heaped).sum() == 1:
         return distinct
     tallest = np.argsort(-counts * heaped, kind="stable")[: min(heaped.sum(), MOST_HEAPS)]
     return distinct[np.sort(tallest)]

@@ -112,8 +112,7 @@ def _chances(codes: tuple[np.ndarray, ...], sizes: tuple[int, ...]) -> tuple[np.
     parent, region, level = cell
     wider = (by_parent[parent, 0, level] - 1) / (parent_totals[parent, 0, 0] - 1)
     weights = np.array([[1], [10], [1000]])
-    scores = np.log((counts[cell] - 1 + weights * wider) / (totals[parent, region, 0] - 1 + weights)).sum(
-        axis=1
-    )
+    left_out = (counts[cell] - 1 + weights * wider) / (totals[parent, region, 0] - 1 + weights)
+    scores = np.log(left_out).sum(axis=1)
     weight = weights[scores.argmax()]
     return (counts + weight * by_parent / parent_totals) / (totals + weight), float(scores.max())

@@ -86,9 +86,8 @@ class Kde(Density):
         found, missing = np.empty((len(bandwidths), len(X))), np.isnan(X).sum(axis=1)
         widths = np.array([self.widths(bandwidth) for bandwidth in bandwidths])
         # Bandwidths share their distances unless a column's floor changes the kernel's proportions.
-        shapes = np.unique((widths / widths[:, :1]).astype(np.float32), axis=0, return_inverse=True)[
-            1
-        ].ravel()
+        proportions = (widths / widths[:, :1]).astype(np.float32)
+        shapes = np.unique(proportions, axis=0, return_inverse=True)[1].ravel()
         for shape in np.unique(shapes):
             alike = np.flatnonzero(shapes == shape)
             unit = widths[alike[0]]

@@ -1,5 +1,7 @@
 """Each row's nearest rows, quickly, in tables too large to compare every pair."""
 
+import math
+
 import numpy as np
 from scipy.spatial import KDTree
 from sklearn.cluster import KMeans
@@ -24,9 +26,7 @@ def nearest_rows(X: np.ndarray, k: int, seed: int = 0) -> tuple[np.ndarray, np.n
 
 def _by_tree(X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     tree, squared, rows = KDTree(X, 32), np.empty((len(X), k), np.float32), np.empty((len(X), k), np.int32)
-    for batch in np.array_split(
-        tree.indices, len(X) // 5000 + 1
-    ):  # in the tree's order, which suits the cache
+    for batch in np.array_split(tree.indices, len(X) // 5000 + 1):  # the tree's order suits the cache
         distances, found = tree.query(X[batch], k + 1)
         # Among equal rows, a row's own place need not be the first.
         found = np.where(found == batch[:, None], found[:, :1], found)
@@ -73,7 +73,7 @@ def _cells(X: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
     for cluster in np.split(home.argsort(kind="stable"), np.bincount(home).cumsum()[:-1]):
         if len(cluster):
             along = X[cluster, X[cluster].var(axis=0).argmax()]
-            cells += np.array_split(cluster[along.argsort()], -(-len(cluster) // CELL_ROWS))
+            cells += np.array_split(cluster[along.argsort()], math.ceil(len(cluster) / CELL_ROWS))
     members = np.array([np.pad(cell, (0, CELL_ROWS - len(cell)), constant_values=-1) for cell in cells])
     return members, np.array([X[cell].mean(axis=0) for cell in cells])
 

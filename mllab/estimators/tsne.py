@@ -19,10 +19,7 @@ from mllab.estimators.nearest import nearest_rows
 Schedule = tuple[tuple[float, int, float], ...]
 # Exaggeration, steps and grid spacing. Groups form on a coarse grid; only the last steps need a fine one.
 SCHEDULE = ((12, 60, 1.0), (1, 200, 1.0), (1, 100, 0.5))
-REFINING = (
-    (1, 80, 1.0),
-    (1, 60, 0.5),
-)  # from a sketch, these keep as many neighbours as openTSNE's 750 steps
+REFINING = ((1, 80, 1.0), (1, 60, 0.5))  # from a sketch, as faithful as openTSNE's 750 steps
 SKETCH_ROWS = 10_000  # enough to settle the layout, in about a second
 MOST_COLUMNS = 50  # principal components of a large, wide table, as van der Maaten advises
 PLACING_PERPLEXITY, PLACING_STEPS = 5, 20  # openTSNE's perplexity for new rows

@@ -1,6 +1,7 @@
 """Prediction intervals from held-out errors (cross-conformal, scaled by the size of the prediction)."""
 
 import math
+from numbers import Real
 
 import numpy as np
 from scipy.stats import rankdata
@@ -71,7 +72,7 @@ def enough(spread: Spread, level: float) -> bool:
 
 def interval(spread: Spread, predicted: np.ndarray, level: float) -> tuple[np.ndarray, np.ndarray]:
     """The ends of each prediction's interval. They stop at zero if the target never went below it."""
-    if not 0 < level < 1:
+    if not (isinstance(level, Real) and 0 < level < 1):
         raise InputError("The level of an interval lies between 0 and 1, such as 0.9.")
     count = len(spread["relative"])
     if not enough(spread, level):

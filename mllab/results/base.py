@@ -28,7 +28,7 @@ from mllab.results.exports import FilePath
 from mllab.results.further import Further
 from mllab.results.progress import Progress
 from mllab.steps.lineage import ancestry
-from mllab.tasks.task import Outcomes, P, Task, Verdict
+from mllab.tasks.task import Outcomes, P, Task, Verdict, as_list
 from mllab.views.by_id import DrawnView, drawn_view, offered
 from mllab.views.state import ViewState
 from mllab.views.view import View
@@ -162,7 +162,7 @@ class Results(Generic[P]):
         id = model or self.picked or self.best or next(iter(self.finished), None)
         if id is None:
             raise InputError("No model has finished. The leaderboard says why.")
-        if id not in self.labels:
+        if id not in list(self.labels):
             raise InputError(f"{id!r} was not in this comparison. Choose from: {', '.join(self.finished)}.")
         if id not in self.finished:
             raise InputError(f"{self.labels[id]} has no result. {self.leaderboard.at[id, 'reason']}")
@@ -201,9 +201,9 @@ class Results(Generic[P]):
 
     def leading(self, models: Sequence[str] | None, count: int = 3) -> list[str]:
         """The models asked for, or else the chosen one and the best few."""
-        return [self.entry(id).id for id in models or dict.fromkeys([self.entry().id, *self.finished])][
-            : len(models) if models else count
-        ]
+        if models:
+            return [self.entry(id).id for id in as_list(models)]
+        return list(dict.fromkeys([self.entry().id, *self.finished]))[:count]
 
     def trials(self) -> list[tuple[Trial, Outcome]]:
         """Each planned trial, with what became of it."""
@@ -248,7 +248,7 @@ class Results(Generic[P]):
         rank_by : str, optional
             A metric, as the leaderboard's columns name it. By default the present one.
         positive : optional
-            For classifiers, the positive class. By default the rarer of two.
+            For classifiers, the positive class. By default the present one.
 
         Returns
         -------
@@ -259,15 +259,35 @@ class Results(Generic[P]):
         --------
         >>> by_mae = regression.ranked("mae")
         """
-        choices = {"rank_by": rank_by or self.study.rank_by, "positive": positive}
+        positive = self.study.positive if positive is None else positive
+        return self.rejudged(rank_by or self.study.rank_by, positive)
+
+    def rejudged(self, rank_by: str | None, positive: Any) -> Self:
+        """Like `ranked`, but None stands for the task's default."""
+        choices = {"rank_by": rank_by, "positive": positive}
         study = self.task.design(self.table, **{**self.study.choices(), **choices})
         self.task.plan(self.problem, study)  # it refuses a ranking that this table cannot have
         other = type(self)(self.table, study, self.problem, self.outcomes, self.release)
         other.further, other.state = self.further, self.state
         return other
 
+    @documented
     def row_table(self, model: str | None = None) -> pd.DataFrame:
-        """The table's rows, with what a model made of each."""
+        """The table's rows, with their held-out predictions, clusters, coordinates or held-out log densities.
+
+        Parameters
+        ----------
+        {model}
+
+        Returns
+        -------
+        DataFrame
+            What `rows_csv` writes.
+
+        Examples
+        --------
+        >>> rows = results.row_table()
+        """
         raise NotImplementedError
 
     def with_columns(self, added: pd.DataFrame, rows: np.ndarray, first: bool = False) -> pd.DataFrame:

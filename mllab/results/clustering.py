@@ -130,6 +130,8 @@ class ClusteringResults(Results[ClusteringProblem]):
         >>> clustering.with_names({0: "Small"}).descriptions()[0][:5]
         'Small'
         """
+        if not hasattr(names, "items"):
+            raise InputError('Give the names by cluster, such as {0: "Savers"}.')
         other, last = self.viewed(self.state), int(self.values(model)["labels"].max())
         for number, name in names.items():
             checked = Param("cluster", "Cluster", None, 0, last).check(number, self.name(model))
@@ -141,7 +143,9 @@ class ClusteringResults(Results[ClusteringProblem]):
 
     def given_name(self, number: int, model: str | None) -> str | None:
         name = self.state.shared.get(self.name_key(number, model))
-        return " ".join(name.split())[:LONGEST_NAME] or None if isinstance(name, str) else None
+        if not isinstance(name, str):  # one from a link may be anything
+            return None
+        return " ".join(name.split())[:LONGEST_NAME] or None
 
     def cluster_name(self, number: int, model: str | None = None) -> str:
         """The name that it was given, or else "Cluster 0" and so on. No two clusters share one."""
@@ -214,23 +218,7 @@ class ClusteringResults(Results[ClusteringProblem]):
         """
         return pd.Series(self.values(model)["labels"].astype(int), self.table.frame.index, name="cluster")
 
-    @documented
     def row_table(self, model: str | None = None) -> pd.DataFrame:
-        """The table's rows, with their clusters.
-
-        Parameters
-        ----------
-        {model}
-
-        Returns
-        -------
-        DataFrame
-            What `rows_csv` writes.
-
-        Examples
-        --------
-        >>> rows = results.row_table()
-        """
         added = self.clusters(model).to_frame()
         if any(self.given_name(number, model) for number in added["cluster"].unique()):
             added["cluster name"] = self.cluster_names(model).to_numpy()
@@ -238,12 +226,8 @@ class ClusteringResults(Results[ClusteringProblem]):
 
     def estimator(self, model: str | None = None) -> Pipeline:
         """Its `predict` takes the typed frame. With no centres to go by, a row joins its nearest."""
-        steps = {
-            "encode": self.problem.encoder,
-            "prepare": self.problem.preparer,
-            "cluster": self._fitted(model)["clusterer"],
-        }
-        return Pipeline(list(steps.items()))
+        preparation = [("encode", self.problem.encoder), ("prepare", self.problem.preparer)]
+        return Pipeline([*preparation, ("cluster", self._fitted(model)["clusterer"])])
 
     @documented
     def predict(self, rows: Any, model: str | None = None) -> np.ndarray:
@@ -267,7 +251,7 @@ class ClusteringResults(Results[ClusteringProblem]):
 
     @property
     def mixtures(self) -> list[str]:
-        return [id for id in self.finished if self.can("mixture", id)]
+        return self.able_to("mixture")
 
     @documented
     def probabilities(self, model: str | None = None) -> pd.DataFrame:

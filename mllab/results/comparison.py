@@ -70,9 +70,9 @@ class Comparison:
             self._results = type(last)(last.table, last.study, last.problem, outcomes)
         return self._results
 
-    def rank(self, rank_by: str | None, positive: Any = None) -> None:
+    def rank(self, rank_by: str | None, positive: Any) -> None:
         """Judge by another metric or positive class from now on."""
-        self._results = self.results().ranked(rank_by, positive)
+        self._results = self.results().rejudged(rank_by, positive)
 
     def stop(self) -> None:
         """End its fits, and those that were begun for its views."""

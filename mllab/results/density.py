@@ -10,6 +10,7 @@ from scipy import stats
 from sklearn.pipeline import Pipeline
 
 from mllab.analysis.distribution import wildness
+from mllab.analysis.rows import ROW_COUNT
 from mllab.core.catalogue import Param
 from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
@@ -21,6 +22,7 @@ from mllab.tables import read_like
 from mllab.tasks.density import TASK, fitting
 from mllab.tasks.density.problem import DensityProblem
 from mllab.tasks.density.task import held_out
+from mllab.tasks.task import SEED
 
 COUNT = Param("n", "Rows to draw", fitting.FIRST_DRAW, 0, 10_000_000)
 
@@ -77,9 +79,7 @@ class DensityResults(Results[DensityProblem]):
         columns = list(dict.fromkeys(self.problem.encoder.sources()))
         if isinstance(rows, pd.Series) and len(columns) == 1 and columns[0] not in rows.index:
             rows = rows.to_frame(columns[0])
-        elif (
-            isinstance(rows, np.ndarray | list | tuple | float | int) and np.asarray(rows).dtype.kind in "iuf"
-        ):
+        elif isinstance(rows, np.ndarray | list | tuple | float | int) and _is_array_of_numbers(rows):
             rows = self._named(np.asarray(rows), [name for name in self.study.features if name in columns])
         return self.estimator(model).score_samples(read_like(rows, self.table.schema, columns).frame)
 
@@ -120,18 +120,15 @@ class DensityResults(Results[DensityProblem]):
         entry, count = self.entry(model), COUNT.check(n, "Sample")
         if (count, components, seed) == (fitting.FIRST_DRAW, None, None):
             return self._as_rows(self.overview(entry.id)["drawn"])
-        joint, rng = self.joint(entry), np.random.default_rng(self.study.seed if seed is None else seed)
+        rng = np.random.default_rng(self.study.seed if seed is None else SEED.check(seed, "Sample"))
+        joint = self.joint(entry)
         if components is None:
             numbers = joint.model_.sample(count, rng)
         else:
             kept = Param("components", "", None, 1, self.most_components).check(components, "Sample")
-            # A bandwidth for the table's columns means nothing for its components.
-            fresh = (
-                replace(entry, params={**entry.params, "bandwidth": None})
-                if self.can("kernel", entry.id)
-                else entry
-            )
-            found = self.computed(fitting.through_pca, fresh, components=kept)
+            if self.can("kernel", entry.id):  # a bandwidth for the table's columns means nothing for these
+                entry = replace(entry, params={**entry.params, "bandwidth": None})
+            found = self.computed(fitting.through_pca, entry, components=kept)
             numbers = found["model"].sample(count, rng) @ found["axes"] + found["mean"]
             if joint.model_.margins_ is not None:
                 numbers = joint.model_.margins_.tidied(numbers, heaps=True)
@@ -153,28 +150,11 @@ class DensityResults(Results[DensityProblem]):
         for name, levels in encoder.levels.items():
             own = self.table.frame[name].dropna().drop_duplicates()
             order = {str(level): position for position, level in enumerate(own)}
-            frame[name] = own.iloc[
-                np.array([order[level] for level in levels])[frame[name].astype(int)]
-            ].array
+            positions = np.array([order[level] for level in levels])
+            frame[name] = own.iloc[positions[frame[name].astype(int)]].array
         return frame[[name for name in self.study.features if name in frame]]
 
-    @documented
     def row_table(self, model: str | None = None) -> pd.DataFrame:
-        """The tested rows, each with its log density under the model that had not seen it.
-
-        Parameters
-        ----------
-        {model}
-
-        Returns
-        -------
-        DataFrame
-            What `rows_csv` writes.
-
-        Examples
-        --------
-        >>> rows = density.row_table()
-        """
         return self._scored_rows(model, np.arange(len(self.problem.folds.tested)), first=False)
 
     @documented
@@ -196,7 +176,8 @@ class DensityResults(Results[DensityProblem]):
         --------
         >>> oddest = density.outliers(count=5)
         """
-        return self._scored_rows(model, self.outlying(model)[:count], first=True)
+        picked = self.outlying(model)[: ROW_COUNT.check(count, "Outliers")]
+        return self._scored_rows(model, picked, first=True)
 
     def outlying(self, model: str | None) -> np.ndarray:
         """The order of `outliers`, among the tested rows. Two like mistakes would make each other likely."""
@@ -229,3 +210,10 @@ class DensityResults(Results[DensityProblem]):
         self, function: Callable[..., dict[str, Any]], entry: Entry, **arguments: Any
     ) -> dict[str, Any]:
         return self.compute([Trial(function, entry, arguments)])[0]
+
+
+def _is_array_of_numbers(rows: Any) -> bool:
+    try:
+        return np.asarray(rows).dtype.kind in "iuf"
+    except ValueError:
+        raise InputError("The rows differ in length. Give each one value for each column used.") from None

@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from mllab.analysis import pca
 from mllab.analysis.contrast import contrast
 from mllab.analysis.exploring import matching_rows, nearest_to
+from mllab.analysis.rows import ROW_COUNT
 from mllab.core.catalogue import Param, resolve
 from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
@@ -26,8 +27,8 @@ from mllab.tasks.matrix import FEWEST_ROWS, MatrixProblem
 from mllab.tasks.reduction import TASK
 from mllab.tasks.reduction.methods import SWEPT, largest_setting
 from mllab.tasks.reduction.trials import embed, fit_pipeline, placing_pipeline, scored_rows
+from mllab.tasks.task import as_list
 
-NEIGHBOURS = Param("count", "Neighbours", 10, 1, 1_000_000)
 NOISE = Param("noise", "Noise", 0.0, 0.0, 1e15)
 
 
@@ -121,23 +122,7 @@ class ReductionResults(Results[MatrixProblem]):
         index = self.table.frame.index[self.scored_rows]
         return pd.Series(self.values(model)["faithfulness"], index, name="Faithfulness", copy=True)
 
-    @documented
     def row_table(self, model: str | None = None) -> pd.DataFrame:
-        """The table's rows, with their coordinates.
-
-        Parameters
-        ----------
-        {model}
-
-        Returns
-        -------
-        DataFrame
-            What `rows_csv` writes.
-
-        Examples
-        --------
-        >>> rows = results.row_table()
-        """
         return self.coordinates([self.entry(model).id])
 
     def coordinates(self, models: Sequence[str] | None = None) -> pd.DataFrame:
@@ -174,23 +159,7 @@ class ReductionResults(Results[MatrixProblem]):
             return placing_pipeline(self.problem, self.mapped_rows(entry.id), self.values(entry.id)["points"])
         return self.compute([Trial(fit_pipeline, entry)])[0]["pipeline"]
 
-    @documented
     def predictor(self, model: str | None = None) -> Predictor:
-        """A map that places new rows.
-
-        Parameters
-        ----------
-        {model}
-
-        Returns
-        -------
-        Predictor
-            The same as `mllab.load` returns.
-
-        Examples
-        --------
-        >>> places = reduction.predictor().predict(penguins)
-        """
         return super().predictor(model or self.picked or self.preferred(self.able_to("new_rows")))
 
     def sweep(self, model: str = "tsne", values: Sequence[float] | None = None) -> Self:
@@ -224,9 +193,10 @@ class ReductionResults(Results[MatrixProblem]):
         # So many rows hold more different ones than any setting can use.
         few = rows[sample_rows(len(rows), 20 * int(param.high), self.study.seed)]
         most = largest_setting(param, len(np.unique(self.problem.X[few], axis=0)))
+        values = [] if values is None else as_list(values)
         if not values:
             fitting = param.search[-1] <= most
-            values = param.search if fitting else np.geomspace(min(2, most), most, 3).round().tolist()
+            values = list(param.search) if fitting else np.geomspace(min(2, most), most, 3).round().tolist()
         distinct = dict.fromkeys(min(param.check(value, method.label), most) for value in values)
         return [
             Entry(model, model, resolve(method.params, {**own, param.name: value}, method.label))
@@ -289,11 +259,12 @@ class ReductionResults(Results[MatrixProblem]):
         found = matching_rows(self.table, row) if isinstance(row, str) else self._positions([row])
         if len(found) != 1:
             raise InputError(f"{counted(len(found), 'row matches', 'rows match')} {quoted(row)}. Name one.")
-        rows, distances = nearest_to(self.problem.X, found[0], NEIGHBOURS.check(count, "Neighbours"))
+        rows, distances = nearest_to(self.problem.X, found[0], ROW_COUNT.check(count, "Neighbours"))
         return self.with_columns(pd.DataFrame({"distance": distances}), rows, first=True)
 
     def _positions(self, rows: Sequence[int] | np.ndarray) -> np.ndarray:
-        if not np.isin(rows, self.problem.rows).all():
+        # A mask of True and False would pass for the positions 1 and 0.
+        if np.asarray(rows).dtype == bool or not np.isin(rows, self.problem.rows).all():
             raise InputError(f"Rows are given by their positions, from 0 to {len(self.problem.rows) - 1:,}.")
         return np.unique(rows).astype(int)
 
@@ -338,14 +309,14 @@ class ReductionResults(Results[MatrixProblem]):
         --------
         >>> first_fifty = reduction.contrast(range(50))
         """
-        among = self.problem.rows if among is None else among
-        chosen = np.isin(among, rows)
+        among = self.problem.rows if among is None else self._positions(among)
+        chosen = np.isin(among, self._positions(rows))
         if chosen.all() or not chosen.any():
             raise InputError("Select some rows, but not all, to see what sets them apart.")
         return contrast(self.table, among, chosen, self.study.target)
 
     def among_mapped(self, models: Iterable[str] | None) -> list[str]:
-        return [self.entry(id).id for id in models or self.mapped] or [self.entry().id]
+        return [self.entry(id).id for id in as_list(models or self.mapped)] or [self.entry().id]
 
     def _further(self, table: Table, models: Sequence[Any]) -> Self:
         study = self.task.design(table, **{**self.study.choices(), "models": models})

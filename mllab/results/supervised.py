@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from mllab.analysis import contributions, curves, dependence, importance, mistakes, rows, segments, terms
+from mllab.analysis.classes import THRESHOLD
 from mllab.core.catalogue import Param
 from mllab.core.docstrings import documented
 from mllab.core.errors import InputError
@@ -26,7 +27,7 @@ from mllab.tasks.supervised.inspection import shuffle_columns
 from mllab.tasks.supervised.problem import SupervisedProblem
 from mllab.tasks.supervised.scoring import Scores
 from mllab.tasks.supervised.task import SupervisedTask, SupervisedVerdict
-from mllab.tasks.supervised.tuning import tuned_choices
+from mllab.tasks.supervised.tuning import BUDGET, tuned_choices
 from mllab.tasks.supervised.unscored import NO_SCORE
 from mllab.views.state import Threshold
 
@@ -122,23 +123,7 @@ class SupervisedResults(Results[SupervisedProblem]):
         """A model's held-out predictions: numbers, or positions among the classes."""
         return self.output(model)
 
-    @documented
     def row_table(self, model: str | None = None) -> pd.DataFrame:
-        """The table's rows, with their held-out predictions.
-
-        Parameters
-        ----------
-        {model}
-
-        Returns
-        -------
-        DataFrame
-            What `rows_csv` writes.
-
-        Examples
-        --------
-        >>> rows = results.row_table()
-        """
         if not self.scored:
             fitted = self.outcomes[self.entry(model).id][0].values["train"]
             return self.with_columns(pd.DataFrame({"fitted": fitted}), self.problem.rows)
@@ -198,18 +183,20 @@ class SupervisedResults(Results[SupervisedProblem]):
             batches.insert(0, self._asking(None, shuffle_columns, importance.shuffles(self)))
         return batches
 
-    def first_folds(self, rows: int, most: int = 5) -> list[int]:
-        """As few folds as hold this many test rows."""
-        folds = self.problem.folds
+    def few_folds(self, rows: int, most: int = 5) -> list[int]:
+        """As few folds as hold this many test rows, for views to question their models."""
         self._require_scores()
-        sizes = np.cumsum(np.bincount(folds.test_fold[folds.tested]))
-        return list(range(min(most, folds.count, int(np.searchsorted(sizes, rows)) + 1)))
+        folds = self.problem.folds.fullest_first[:most]
+        sizes = np.cumsum([len(self.problem.folds.test(fold)) for fold in folds])
+        return folds[: np.searchsorted(sizes, rows) + 1]
 
     def estimator(self, model: str | None = None, threshold: float | None = None) -> Pipeline:
         """A model fitted on all rows, as a scikit-learn pipeline that takes the typed frame."""
         entry, labels = self.entry(model), self.problem.labels
-        if threshold is not None and not (len(labels) == 2 and 0 <= threshold <= 1):
-            raise InputError("A threshold is a probability from 0 to 1, for a target with two classes.")
+        if threshold is not None:
+            if len(labels) != 2:
+                raise InputError("A threshold is for a classifier of two classes.")
+            threshold = THRESHOLD.check(threshold, self.name(model))
         members = self.members(entry.id)
         trials = self._final_fits(entry.id)
         found = dict(zip((trial.entry.id for trial in trials), self.compute(trials), strict=True))
@@ -297,8 +284,9 @@ class SupervisedResults(Results[SupervisedProblem]):
         return self.start_tuning(seconds, models).wait()
 
     def start_tuning(self, seconds: float, models: Sequence[str] | None = None) -> Comparison:
-        """The budget becomes a number of candidates, which the study records, so it can be reproduced."""
+        """Like `tune`, but it returns once the search is planned."""
         self._require_scores()
+        seconds = BUDGET.check(seconds, "Tuning")
         took = self.leaderboard.loc[self.finished, "seconds"].to_dict()
         ids = self.leading(models) if models else None
         choices = tuned_choices(self.problem, self.study, took, self.compute, seconds, ids)

@@ -40,9 +40,7 @@ class Folds:
     notes: list[Note]
     time: str | None = None  # the column by which each fold is later than its training rows
     group: str | None = None  # the column whose values are never both in a fold and in its training rows
-    finer: tuple[
-        str, ...
-    ] = ()  # the parts, such as a month, that go with a `time` in years, in an automatic split
+    finer: tuple[str, ...] = ()  # in an automatic split, the parts of a `time` in years, such as a month
 
     @property
     def ordered(self) -> bool:
@@ -55,6 +53,11 @@ class Folds:
     @property
     def tested(self) -> np.ndarray:
         return np.flatnonzero(self.test_fold != NEVER_TESTED)
+
+    @property
+    def fullest_first(self) -> list[int]:
+        """By time, the latest fold learns from most rows, so its models are the most like the final ones."""
+        return sorted(range(self.count), reverse=self.ordered)
 
     def test(self, fold: int) -> np.ndarray:
         return np.flatnonzero(self.test_fold == fold)
@@ -117,7 +120,8 @@ def split_rows(
         test_fold = _k_fold(units, min(wanted, available), split == "shuffled", study.seed, classes)
         count = test_fold.max() + 1
         method = f"{count} {split}{'' if classes is None else ', stratified'} folds"
-        method += f" (there is too little data for {wanted})" if count < wanted else ""
+        if count < wanted:
+            method += f" (there is too little data for {wanted})"
     together = f", keeping each {quoted(study.group)} in one fold" if study.group else ""
     notes.insert(0, Note(f"Scored on held-out rows: {method}{together}."))
     return Folds(test_fold, units, notes, group=study.group)

@@ -63,8 +63,7 @@ def pose_matrix(table: Table, study: Study, key: str, donors: bool = False) -> M
     if len(frame) < FEWEST_ROWS:
         raise InputError(f"The table has {counted(len(frame), 'row')}. Give at least {FEWEST_ROWS}.")
     encoder = encoder_for(table, study.features)
-    if huge := [name for name in encoder.numbers if frame[name].abs().astype(float).max() > LARGEST_VALUE]:
-        raise InputError(f"The values of {listed(huge)} are too large to compare. Rescale or leave them out.")
+    refuse_huge(frame, encoder.numbers)
     encoded, gaps = encoder.transform(frame), frame[encoder.numbers + encoder.dates].isna().sum()
     steps, stand_in = _preparer(table, encoder, encoded, study, donors and gaps.any())
     X = np.ascontiguousarray(steps.fit_transform(encoded), dtype=float)
@@ -74,9 +73,9 @@ def pose_matrix(table: Table, study: Study, key: str, donors: bool = False) -> M
     notes: list[Note] = []
     problem = MatrixProblem(key, study, np.arange(len(frame)), notes, X, encoder, steps, labels, {})
     if isinstance(scaler := problem.scaler, ColumnScaler):
-        notes += _scaling_notes(scaler, encoder.sources())
-        cells = np.nonzero(scaler.wild(encoded[:, : scaler.n_features_in_].astype(float)))
         sources = encoder.sources()
+        notes += _scaling_notes(scaler, sources)
+        cells = np.nonzero(scaler.wild(encoded[:, : scaler.n_features_in_].astype(float)))
         problem.wild.update((int(row), sources[column]) for row, column in zip(*cells, strict=True))
     if gaps.any():
         missing, names = counted(int(gaps.sum()), "missing cell"), listed(list(gaps.index[gaps > 0]))
@@ -92,21 +91,30 @@ def pose_matrix(table: Table, study: Study, key: str, donors: bool = False) -> M
     return problem
 
 
+def refuse_huge(frame: pd.DataFrame, numbers: list[str]) -> None:
+    if huge := [name for name in numbers if frame[name].astype(float).abs().max() > LARGEST_VALUE]:
+        raise InputError(f"The values of {listed(huge)} are too large to compare. Rescale or leave them out.")
+
+
+def calendar_parts(encoder: ColumnEncoder) -> np.ndarray:
+    """Positions of each date's month, day, weekday and hour among the encoded columns."""
+    parts = np.arange(len(encoder.dates) * len(DATE_PARTS))
+    return len(encoder.numbers) + parts[parts % len(DATE_PARTS) > 0]
+
+
 def _preparer(
     table: Table, encoder: ColumnEncoder, encoded: np.ndarray, study: Study, donors: bool
 ) -> tuple[ColumnTransformer, str]:
     """Unfitted, with the words for what fills its gaps."""
     plain = study.scaling in PLAIN_SCALINGS
     steps = preparer(encoder, "scaled", study.scaling if plain else "standard", study.seed)
-    first, parts = len(encoder.numbers), np.arange(len(encoder.dates) * len(DATE_PARTS))
     imputer, stand_in = None, "The column's mean"
-    if not plain and first + len(parts):
+    if not plain and (encoder.numbers or encoder.dates):
+        numbers = encoded[:, : len(encoder.numbers)].astype(float)
         scaler = ColumnScaler(
             study.scaling,
-            _in_one_unit(table, encoder.numbers, encoded[:, :first].astype(float))
-            if study.scaling == "auto"
-            else (),
-            tuple((first + parts[parts % len(DATE_PARTS) > 0]).tolist()),  # month, day, weekday and hour
+            _in_one_unit(table, encoder.numbers, numbers) if study.scaling == "auto" else (),
+            tuple(calendar_parts(encoder).tolist()),
             LEVEL_WEIGHT * math.sqrt(2),  # as far apart as two levels, which differ in two columns
         )
         steps.set_params(numbers__standardscaler=scaler)

@@ -23,7 +23,7 @@ GLANCE = 1000  # rows
 LONGEST_CYCLE = 60  # months, weeks, days, hours and minutes start again by this number
 
 
-def _any_word(words: str, anywhere: str = "$^") -> re.Pattern[str]:
+def _any_word(words: str, anywhere: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(words.split())})\b|{anywhere}")
 
 
@@ -51,9 +51,7 @@ SUBJECT = _any_word(
 IDENTIFIER = re.compile(
     r"\bid\b|\b(?:uu?id|[ps]id|(?:subj|subject|pat|patient|user|cust|person)id)\b|[编編番][号號]"
 )
-CODE = re.compile(
-    r"(?:code|id|\bno|nr|num|number)$"
-)  # of columns that stay the same together, it is the name
+CODE = re.compile(r"(?:code|id|\bno|nr|num|number)$")  # of columns that name one subject, this is preferred
 # A code for one of these is an ordinary category, however many levels it has: new rows have the same ones.
 CLASSIFIER = _any_word(
     "type category kind status level grade brand make model region zone district city town zip "
@@ -117,12 +115,14 @@ def _measurements(table: Table, rows: np.ndarray, y: np.ndarray) -> set[str]:
     repeated = np.diff(np.take_along_axis(top, order, axis=0), axis=0) == 0
     in_runs = (np.diff(top, axis=0) == 0).sum(axis=0) > MOSTLY / 2 * repeated.sum(axis=0)
     fixed = ~(repeated & (np.diff(y[order], axis=0) != 0)).any(axis=0)
+
+    def balanced(name: str) -> bool:
+        return _even(np.unique_counts(table.frame[name].to_numpy()[rows])[1])
+
     return {
         name
         for name, year, counts, patterned in zip(names, years, whole, in_runs | fixed, strict=True)
-        if not (
-            year or (counts and (patterned or _even(np.unique_counts(table.frame[name].to_numpy()[rows])[1])))
-        )
+        if not year and not (counts and (patterned or balanced(name)))
     }
 
 

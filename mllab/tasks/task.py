@@ -150,7 +150,7 @@ class Task(ABC, Generic[P]):
             raise InputError(f"{quoted(target)} is the target, so it cannot also split the rows.")
         if features is None:
             features = self.default_features(table, [target, group])
-        names = list(dict.fromkeys(column(table, name) for name in _as_list(features)))
+        names = list(dict.fromkeys(column(table, name) for name in as_list(features)))
         if target in names:
             raise InputError(f"{quoted(target)} cannot be both the target and a feature. Remove it from one.")
         if not names:
@@ -162,7 +162,7 @@ class Task(ABC, Generic[P]):
         return Study(
             task=self.id,
             features=tuple(names),
-            entries=self._entries(_as_list(models)),
+            entries=self._entries(as_list(models)),
             target=target,
             group=group,
             time=time,
@@ -218,7 +218,7 @@ def column(table: Table, name: Any) -> str:
     raise InputError(f"The table has no column {quoted(name)}. {remedy}")
 
 
-def _as_list(given: Any) -> list[Any]:
+def as_list(given: Any) -> list[Any]:
     return list(given) if pd.api.types.is_list_like(given) and not hasattr(given, "fit") else [given]
 
 

@@ -8,6 +8,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_samples
 from sklearn.preprocessing import scale
 
 import mllab
+from mllab.analysis.portraits import Portraits
 from tests.browser import ROOT
 from tests.cluster_tables import touching
 
@@ -117,3 +118,12 @@ def test_silhouettes_and_the_dendrogram_are_scikit_learns_and_scipys(segments):
     )
     assert leaves["rows"].sum() == 200
     assert np.unique(strokes["x2"])[-10:] == pytest.approx(hierarchy.linkage(X, "average")[-10:, 2])
+
+
+def test_descriptions_write_years_and_times_as_the_table_does():
+    late = np.arange(22) >= 11
+    built = pd.DataFrame({"built": np.arange(22) + np.where(late, 1990, 1950)})
+    seen = pd.DataFrame({"seen": pd.date_range("2020-01-01 08:00", periods=22, freq="min")})
+    for frame, typical in ((built, "typically 1955,"), (seen, "typically 2020-01-01 08:05,")):
+        portraits = Portraits(mllab.read_table(frame), list(frame), np.arange(22), late.astype(int))
+        assert typical in portraits.sentences()[0]

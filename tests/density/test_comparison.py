@@ -100,3 +100,10 @@ def test_dates_count_in_days():
 def test_unusable_tables_are_refused_plainly(frame, reason):
     with pytest.raises(mllab.InputError, match=reason):
         mllab.compare_densities(frame, features=list(frame))
+
+
+def test_bad_seeds_and_ragged_rows_are_refused(penguins):
+    with pytest.raises(mllab.InputError, match="seed"):
+        penguins.sample(3, seed=-1)
+    with pytest.raises(mllab.InputError, match="length"):
+        penguins.log_density([[1, 2], [3]])

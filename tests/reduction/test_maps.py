@@ -158,3 +158,9 @@ def test_tsne_places_new_rows_among_their_own_kind():
 def test_mds_cannot_place_new_rows(penguins):
     with pytest.raises(mllab.InputError, match="cannot place new rows"):
         penguins.estimator("mds")
+
+
+def test_a_mask_is_not_taken_for_positions_and_one_id_needs_no_list(digits):
+    with pytest.raises(mllab.InputError, match="positions"):
+        digits.contrast(digits.table.frame["digit"] == 3)
+    assert list(digits.coordinates("pca"))[-2:] == ["pca_x", "pca_y"]

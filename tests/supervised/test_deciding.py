@@ -112,3 +112,24 @@ def test_telco_calls_cost_far_less_at_the_cheapest_threshold(shared):
     cost = results.costs(false_positive=20, false_negative=100)["cost"]
     assert list(cost[["cheapest", "usual"]]) == pytest.approx([59_000, 96_000], rel=0.04)
     assert list(results.segment_scores("Contract").loc["Two year", ["positive", "found"]]) == [48, 0]
+
+
+def test_another_ranking_keeps_the_positive_class(churn):
+    assert (churn.positive, churn.ranked(positive="no").ranked("f1").positive) == ("yes", "no")
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda results: results.worst_rows(count=-1),
+        lambda results: results.similar_rows(0, count="3"),
+        lambda results: results.shortlist(count=2.5),
+        lambda results: results.rules(depth="2"),
+        lambda results: results.at_threshold(50),
+        lambda results: results.pipeline(threshold="half"),
+        lambda results: results.name(["logistic"]),
+    ],
+)
+def test_arguments_that_mean_nothing_are_refused(churn, ask):
+    with pytest.raises(InputError):
+        ask(churn)

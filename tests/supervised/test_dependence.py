@@ -141,6 +141,24 @@ def test_intervals_follow_errors_that_grow_in_time():
     assert 0.85 < frame.y[600:].between(*ends[["low", "high"]].to_numpy().T).mean() < 0.96
 
 
+@pytest.mark.parametrize(("rows_alike", "share"), [(1, 0.9), (30, 0.96)])
+def test_errors_that_are_alike_in_time_count_as_one_period(rows_alike, share):
+    """Among 15 periods, 90% of 16 takes in 96% of the errors. Independent ones need no more than 90%."""
+    runs = np.arange(450).reshape(-1, rows_alike)
+    errors, days = np.random.default_rng(0).permutation(runs).ravel() / 450, np.arange(450)
+    spread = error_spread(errors, np.zeros(450), Folds(np.zeros(450, int), days, [], time="day"))
+    assert interval(spread, np.zeros(1), 0.9)[1] == pytest.approx(share, abs=0.005)
+
+
+def test_by_time_the_latest_models_are_explained_and_curves_count_every_folds_rows():
+    random, day = np.random.default_rng(0), np.arange(600)
+    offer = np.where(day < 300, 0, random.integers(0, 2, 600))  # the earliest models have seen none
+    frame = pd.DataFrame({"day": day, "self": offer, "y": 30 * offer + random.normal(size=600)})
+    results = mllab.compare_regressors(frame, "y", features=["self"], models=["linear"], time="day")
+    assert np.diff(results.dependence("self")["y"]) == pytest.approx(30, abs=1)
+    assert results.learning_curve().index[-1] == np.mean([100, 200, 300, 400, 500])
+
+
 def test_the_shuffled_figure_is_the_winners_and_is_shared_with_it():
     frame = patients().assign(y=lambda f: 3 * f.x0 + f.y)
     results = mllab.compare_regressors(frame, "y", models=["linear", "knn"])

@@ -90,6 +90,12 @@ def test_worst_rows_and_confusion_cells(prices, moons):
     assert set(cell["class"]) == {"是"}
 
 
+def test_the_scatter_of_many_rows_keeps_the_worst_misses():
+    results = mllab.compare_regressors(linear(3000), "y", models=["linear"], folds=2, split="shuffled")
+    drawn = results.chart("predictions").data["row"]
+    assert len(drawn) < 3000 and results.worst_rows(count=20)["row"].isin(drawn).all()
+
+
 def test_every_chart_draws_whatever_the_names(prices, moons):
     needs = {"error_by_column": "by", "dependence": "by"}
     for results, by in ((prices, "size"), (moons, ODD)):

@@ -35,7 +35,8 @@ def crossed(clusters: np.ndarray, labels: pd.Series) -> pd.DataFrame:
         list(dict.fromkeys([*first, *range(size)]))
         for first, size in zip((rows, columns), counts.shape, strict=True)
     ]
-    return table.iloc[order[0], order[1][: None if counts[:, -1].any() else -1]]
+    table = table.iloc[order[0], order[1]]
+    return table if counts[:, -1].any() else table.drop(columns=NOISE)
 
 
 def agreement(clusters: np.ndarray, labels: pd.Series) -> dict[str, float]:

@@ -133,10 +133,8 @@ def silhouettes(distances: np.ndarray, labels: np.ndarray) -> np.ndarray:
     kinds, own, sizes = np.unique(labels[placed], return_inverse=True, return_counts=True)
     if 1 < len(kinds) < placed.sum():
         # One matrix product is several times faster than scikit-learn's sums row by row.
-        means, cells = (
-            (distances @ (labels[:, None] == kinds).astype(float))[placed] / sizes,
-            (range(len(own)), own),
-        )
+        means = (distances @ (labels[:, None] == kinds).astype(float))[placed] / sizes
+        cells = range(len(own)), own
         within = means[cells] * sizes[own] / (sizes[own] - 1).clip(1)
         means[cells] = np.inf
         nearest = means.min(axis=1)

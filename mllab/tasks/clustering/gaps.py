@@ -20,10 +20,8 @@ SURE = 4.1  # enough to say that the table has clusters at all
 LIKELY = 2.5  # enough to part two Gaussian-looking clusters of a table that has some
 ATTESTED = 3.0  # for most borders at once. Cuts through clouds, rings and moons stay under 2.5
 FEWEST_POOLED = 3  # borders; fewer have no majority to speak of
-REAL_WORTH, LIKELY_WORTH = (
-    0.8,
-    0.3,
-)  # of a pair of rows parted by a sure gap, and the share of it for a likely one
+REAL_WORTH = 0.8  # of a pair of rows that a sure gap parts
+LIKELY_WORTH = 0.3  # the share of that for a likely gap
 EMPTY = 0.1  # of the count inside, as between Gaussians five standard deviations apart
 MOST_ALL_PAIRS = 10  # clusters; with more, only neighbours are looked at closely
 HINT = 1.2  # a smaller fall is not worth a second look

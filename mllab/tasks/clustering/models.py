@@ -4,6 +4,7 @@ The setting is the number of clusters, or for HDBSCAN the size of the smallest. 
 on it is done once.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -107,9 +108,11 @@ def _spectral(space: Space, neighbours: int) -> Cutter:
             graph, n_components=min(count, len(X) - 1), drop_first=False, random_state=seed
         )
 
-    return lambda k: Cut(
-        KMeans(k, n_init=3, random_state=seed).fit_predict(normalize(axes(16 * -(-k // 16))[:, :k]))
-    )
+    def cut(k: int) -> Cut:
+        points = axes(16 * math.ceil(k / 16))[:, :k]  # one embedding serves sixteen values of k
+        return Cut(KMeans(k, n_init=3, random_state=seed).fit_predict(normalize(points)))
+
+    return cut
 
 
 def _agglomerative(space: Space, linkage: str) -> Cutter:

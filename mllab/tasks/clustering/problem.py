@@ -14,14 +14,13 @@ from mllab.core.study import Study
 from mllab.core.table import Table
 from mllab.core.trial import Unsuitable
 from mllab.core.wording import counted
-from mllab.estimators.encoding import DATE_PARTS
 from mllab.estimators.rounding import resolution, unrounded
 from mllab.estimators.scaling import ColumnScaler
 from mllab.estimators.tsne import tsne
 from mllab.tasks.clustering.gaps import FEWEST_MEMBERS, Landscape
 from mllab.tasks.clustering.models import SAMPLE
 from mllab.tasks.clustering.space import Space
-from mllab.tasks.matrix import MatrixProblem, pose_matrix
+from mllab.tasks.matrix import MatrixProblem, calendar_parts, pose_matrix
 from mllab.tasks.plane import Plane, plane
 from mllab.tasks.row_names import wild_values
 
@@ -147,8 +146,7 @@ class ClusteringProblem(MatrixProblem):
         steps[:, levels] = 0
         rows = unrounded(rows, steps[self.judged], rng)
         rows[:, levels] += rng.normal(0, LEVEL_BLUR, rows[:, levels].shape) * np.ptp(rows[:, levels], axis=0)
-        first, parts = len(self.encoder.numbers), np.arange(len(self.encoder.dates) * len(DATE_PARTS))
-        unused = first + parts[parts % len(DATE_PARTS) > 0]
+        unused = calendar_parts(self.encoder)
         variances = self.X[self.sample].var(axis=0)
         if variances[levels].sum() < FAINT_LEVELS * variances.sum():
             unused = np.union1d(unused, np.flatnonzero(levels))

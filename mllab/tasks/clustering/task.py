@@ -108,7 +108,7 @@ class Clustering(Task[ClusteringProblem]):
                 elif not wanted and not real:
                     row["separation"] = 0.0
         board = self.leaderboard(study, rows)
-        notes = self._notes(problem, study, outcomes, board)
+        notes = [*_method_notes(problem, study), *self._model_notes(problem, study, outcomes, board)]
         if not (board["status"] == "ok").any():
             return Verdict(board, None, Answer("No model has a result.", "no_result"), notes)
         best = board["status"].eq("ok").idxmax()
@@ -140,79 +140,55 @@ class Clustering(Task[ClusteringProblem]):
             sentences.append(f"They match {quoted(study.target)} in {best['matched_accuracy']:.0%} of rows.")
         return Answer(" ".join(sentences))
 
-    def _notes(
+    def _model_notes(
         self, problem: ClusteringProblem, study: Study, outcomes: Outcomes, board: pd.DataFrame
     ) -> list[Note]:
-        notes: list[Note] = []
-        given, rows = study.settings["k"], len(problem.X)
-        if not given:
-            notes.append(
-                Note("Each model's number of clusters is its best by quality. No label is consulted.")
-            )
-        elif given != _wanted(problem):
-            notes.append(
-                Note(
-                    f"k = {_wanted(problem)} was used, not {given}: there are only that many different rows.",
-                    "caveat",
-                )
-            )
-        if (embedding := study.settings["embedding"]) != "none":
-            kept = study.settings["components"]
-            axes = (
-                counted(min(kept, *problem.X.shape), "component")
-                if kept
-                else "the components that hold 90% of the variance, at most 50"
-            )
-            space = "a t-SNE map" if embedding == "tsne" else f"PCA ({axes})"
-            notes.append(
-                Note(f"The clusters were found after {space}, and are scored in the table's own columns.")
-            )
-        if rows > SAMPLE:
-            notes.append(
-                Note(
-                    f"k is chosen on a seeded sample of {SAMPLE:,} rows. "
-                    f"Agglomerative, spectral, HDBSCAN and "
-                    "t-SNE see only those, and every other row joins its nearest among them. k-means is then "
-                    f"fitted to all rows, and mixtures to at most "
-                    f"{MIXTURE_ROWS:,}. Every row gets a cluster.",
-                    "shortcut",
-                )
-            )
-        if rows > JUDGED:
-            notes.append(
-                Note(f"The density gap and silhouette are measured on a seeded sample of {JUDGED:,} rows.")
-            )
+        notes = []
         for entry in study.entries:
             row, most = board.loc[entry.id], max(len(problem.distinct[0]) // 4, 1)
             if entry.params.get("neighbours", 0) > most:
                 notes.append(Note(f"{row['name']} used {counted(most, 'neighbour')}, as the table is small."))
             if "own_k" in self.model(entry).can and row["status"] == "ok":
-                size = outcomes[entry.id][0].values["setting"] * rows / len(problem.sample)
-                notes.append(
-                    Note(
-                        f"{row['name']} sought clusters of at least {size:,.0f} "
-                        f"rows. Noise is cluster {NOISE}: "
-                        "it is left out of silhouette and Davies-Bouldin, and "
-                        "earns nothing in the other scores."
-                    )
+                size = outcomes[entry.id][0].values["setting"] * len(problem.X) / len(problem.sample)
+                text = (
+                    f"{row['name']} sought clusters of at least {size:,.0f} rows. Noise is cluster {NOISE}: "
+                    "it is left out of silhouette and Davies-Bouldin, and earns nothing in the other scores."
                 )
+                notes.append(Note(text))
                 if np.isnan(row["separation"]):
-                    notes.append(
-                        Note(
-                            f"{row['name']} found {row['clusters']:.0f} "
-                            f"clusters, not {given}, so it is unranked.",
-                            "left_out",
-                        )
-                    )
-        if problem.labels is not None and (gaps := int(problem.labels.isna().sum())):
-            notes.append(
-                Note(
-                    f"Clustered, but with no {quoted(study.target)} to score "
-                    f"against: {counted(gaps, 'row')}.",
-                    "left_out",
-                )
-            )
+                    found = f"{row['name']} found {row['clusters']:.0f} clusters, not {study.settings['k']}"
+                    notes.append(Note(f"{found}, so it is unranked.", "left_out"))
         return notes
+
+
+def _method_notes(problem: ClusteringProblem, study: Study) -> list[Note]:
+    notes, given = [], study.settings["k"]
+    if not given:
+        notes.append(Note("Each model's number of clusters is its best by quality. No label is consulted."))
+    elif given != _wanted(problem):
+        text = f"k = {_wanted(problem)} was used, not {given}: there are only that many different rows."
+        notes.append(Note(text, "caveat"))
+    if (embedding := study.settings["embedding"]) != "none":
+        axes = "the components that hold 90% of the variance, at most 50"
+        if kept := study.settings["components"]:
+            axes = counted(min(kept, *problem.X.shape), "component")
+        space = "a t-SNE map" if embedding == "tsne" else f"PCA ({axes})"
+        text = f"The clusters were found after {space}, and are scored in the table's own columns."
+        notes.append(Note(text))
+    if len(problem.X) > SAMPLE:
+        text = (
+            f"k is chosen on a seeded sample of {SAMPLE:,} rows. Agglomerative, spectral, HDBSCAN and t-SNE "
+            "see only those, and every other row joins its nearest among them. k-means is then fitted to all "
+            f"rows, and mixtures to at most {MIXTURE_ROWS:,}. Every row gets a cluster."
+        )
+        notes.append(Note(text, "shortcut"))
+    if len(problem.X) > JUDGED:
+        text = f"The density gap and silhouette are measured on a seeded sample of {JUDGED:,} rows."
+        notes.append(Note(text))
+    if problem.labels is not None and (gaps := int(problem.labels.isna().sum())):
+        text = f"Clustered, but with no {quoted(study.target)} to score against: {counted(gaps, 'row')}."
+        notes.append(Note(text, "left_out"))
+    return notes
 
 
 def _wanted(problem: ClusteringProblem) -> int | None:

@@ -16,7 +16,7 @@ from mllab.estimators.encoding import DATE_PARTS, ColumnEncoder
 from mllab.estimators.heaps import LEAST_SHARE, SURE, TALLER
 from mllab.tasks import folds
 from mllab.tasks.copies import copy_groups
-from mllab.tasks.matrix import LARGEST_VALUE, pixel_columns
+from mllab.tasks.matrix import pixel_columns, refuse_huge
 from mllab.tasks.preparation import encoder_for
 
 FEWEST_ROWS = 5
@@ -60,17 +60,11 @@ def pose_density(table: Table, study: Study, key: str) -> DensityProblem:
     if flat := [name for name in columns if table.frame[name].nunique() < 2]:
         notes.append(Note(f"Not used, because a single value has no density: {listed(flat)}.", "left_out"))
         columns = [name for name in columns if name not in flat]
-        encoder.numbers, encoder.dates = (
-            [n for n in own if n in columns] for own in (encoder.numbers, encoder.dates)
-        )
+        encoder.numbers = [name for name in encoder.numbers if name not in flat]
+        encoder.dates = [name for name in encoder.dates if name not in flat]
     if not columns:
         raise InputError("A density needs a column of numbers or dates whose values differ. Choose one.")
-    if huge := [
-        name for name in encoder.numbers if table.frame[name].astype(float).abs().max() > LARGEST_VALUE
-    ]:
-        raise InputError(
-            f"The values of {listed(huge)} are too large for a density. Rescale or leave them out."
-        )
+    refuse_huge(table.frame, encoder.numbers)
     if places := _places(table.frame, encoder.numbers) if not encoder.dates else None:
         encoder.numbers = places
         notes.append(
@@ -79,11 +73,8 @@ def pose_density(table: Table, study: Study, key: str) -> DensityProblem:
     seen = table.frame[columns].notna()
     rows = np.flatnonzero(seen.all(axis=1) if places else seen.any(axis=1))
     if lost := len(seen) - len(rows):
-        notes.append(
-            Note(
-                f"Set aside, having no {'place' if places else 'number'}: {counted(lost, 'row')}.", "left_out"
-            )
-        )
+        lacking = "place" if places else "number"
+        notes.append(Note(f"Set aside, having no {lacking}: {counted(lost, 'row')}.", "left_out"))
     rows, untimed = folds.timed_rows(table, study, rows)
     if len(rows) < FEWEST_ROWS:
         raise InputError(
@@ -100,13 +91,11 @@ def pose_density(table: Table, study: Study, key: str) -> DensityProblem:
     split = folds.split_rows(table, study, rows, _copies(table, rows), None, ())
     groups = groups_of(table.frame[study.target].iloc[rows]) if study.target else {}
     if study.target and (ungrouped := len(rows) - sum(map(len, groups.values()))):
-        notes.append(
-            Note(
-                f"The split by {quoted(study.target)} shows at most its {MOST_GROUPS} commonest values of "
-                f"{FEWEST_ROWS} rows or more, which leaves out {counted(ungrouped, 'row')}.",
-                "left_out",
-            )
+        text = (
+            f"The split by {quoted(study.target)} shows at most its {MOST_GROUPS} commonest values of "
+            f"{FEWEST_ROWS} rows or more, which leaves out {counted(ungrouped, 'row')}."
         )
+        notes.append(Note(text, "left_out"))
     pixels = 2 * len({*pixel_columns(list(table.kinds))} & {*columns}) > len(columns)
     X = encoder.transform(table.frame.iloc[rows])
     return DensityProblem(

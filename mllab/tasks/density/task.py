@@ -124,12 +124,8 @@ class Densities(Task[DensityProblem]):
         for entry in study.entries:
             name, limit = board.at[entry.id, "name"], self.model(entry).row_limit
             if limit and len(problem.X) > limit:
-                notes.append(
-                    Note(
-                        f"{name} learns from a seeded sample of {limit:,} rows; all held-out rows count.",
-                        "caveat",
-                    )
-                )
+                text = f"{name} learns from a seeded sample of {limit:,} rows; all held-out rows count."
+                notes.append(Note(text, "caveat"))
             if "bins" in self.model(entry).can and len(problem.columns) > 2:
                 notes.append(Note(f"With more than two columns, {name} takes each column on its own."))
         return notes

@@ -56,10 +56,8 @@ def _split(found: Finding) -> list[str]:
 
 def _ranking(found: Finding, in_plain_terms: Callable[[pd.Series, pd.Series], str]) -> Answer:
     scores, metric, best = found.scores, found.metric, found.board.loc[found.best]
-    target, score = (
-        quoted(found.problem.study.target),
-        f"{metric.in_a_sentence} {metric.written(best[metric.id])}",
-    )
+    target = quoted(found.problem.study.target)
+    score = f"{metric.in_a_sentence} {metric.written(best[metric.id])}"
     if BASELINE.id not in scores.outputs:
         return Answer(f"{best['name']} predicts {target} best, with {score}.")
     baseline = pd.Series(scores.row(BASELINE))

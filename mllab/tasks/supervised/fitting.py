@@ -186,7 +186,7 @@ def fit(
     # The catalogue has checked its own parameters, and forests would check them again for every tree.
     with config_context(skip_parameter_validation=entry.model != OWN_MODEL):
         fit_on(model, X, data.y, data.inner)
-    if keep and fold == 0 and share == 1 and len(problem.labels) <= 10:
+    if keep and fold in problem.folds.fullest_first[:1] and share == 1 and len(problem.labels) <= 10:
         kept[key] = model
     return model, data
 

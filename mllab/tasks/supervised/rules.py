@@ -112,9 +112,7 @@ class _Number:
 
     def __init__(self, name: str, position: int, centre: float, step: float):
         self.name, self.position, self.centre, self.step = name, position, centre, step
-        self.blank: tuple[float, _Number] | None = (
-            None  # what stands in for one, and the column that marks it
-        )
+        self.blank: tuple[float, _Number] | None = None  # its stand-in, and the column that marks it
         self.part, self.whole_days = "", False  # of a date
 
     def ends(self, bounds: Bounds) -> tuple[float, float]:

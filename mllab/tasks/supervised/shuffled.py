@@ -1,5 +1,6 @@
 """The winner's score on shuffled folds, to stand beside its score on those of an automatic split."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +26,7 @@ def shuffled_trials(
     """`weights` are those of a blend's members, or of the winner alone."""
     assert problem.shuffled
     folds, least = problem.shuffled.folds, min(LEAST_WEIGHT, max(weights.values()))
-    count = min(folds.count, -(-ENOUGH_ROWS // len(folds.test(0))))
+    count = min(folds.count, math.ceil(ENOUGH_ROWS / len(folds.test(0))))
     return [
         Trial(
             score_shuffled,
@@ -59,8 +60,9 @@ def shuffled_score(
         members = [one.values for one in done if one.values["fold"] == fold]
         outputs, weights = [one["test"] for one in members], np.array([one["weight"] for one in members])
         truth.append(twin.y[twin.folds.test(fold)])
-        found.append(
-            blended(outputs, [*weights / weights.sum()], twin.limits(fold)) if members[1:] else outputs[0]
-        )
+        if len(members) == 1:
+            found.append(outputs[0])
+        else:
+            found.append(blended(outputs, list(weights / weights.sum()), twin.limits(fold)))
     score = plain_score(twin, study, metric, np.concatenate(truth), np.concatenate(found))
     return (done[0].values["of"], score) if np.isfinite(score) else None

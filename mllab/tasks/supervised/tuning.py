@@ -38,18 +38,14 @@ def tuned_choices(
     `took` gives the seconds of each finished entry, best first. The tries are timed on one fold, which takes
     a part of the budget, so the study that is returned fits into the rest and need not be cut short.
     """
-    seconds = BUDGET.check(seconds, "Tuning")
     untuned = [id for id in took if tunable(problem, study.entry(id))]
     if not untuned or set(ids or ()) - set(untuned):
         raise InputError(f"Only these models have parameters to tune: {', '.join(untuned) or 'none'}.")
     quickest = min(ids or untuned, key=took.__getitem__)
     if (needed := FEWEST_FITS * took[quickest]) > seconds + OVERRUN:
         raise InputError(f"Tuning needs at least {needed:,.0f} seconds on this table. Give it more time.")
-    picked: list[str] = list(ids or ())
-    for id in [] if ids else untuned:
-        if len(picked) < TUNED_MODELS and FEWEST_FITS * sum(took[one] for one in (*picked, id)) <= seconds:
-            picked.append(id)
-    entries = [study.entry(id) for id in picked or [quickest]]
+    picked = ids or _leading_within(seconds, untuned, took) or [quickest]
+    entries = [study.entry(id) for id in picked]
     total = sum(took[entry.id] for entry in entries)
     # Half of the time is shared evenly, and half by what each model costs.
     shares = [(1 / len(entries) + took[entry.id] / total) / 2 for entry in entries]
@@ -67,15 +63,22 @@ def tuned_choices(
     return replace(study, entries=(*kept, *tuned.values())).choices()
 
 
+def _leading_within(seconds: float, ids: list[str], took: Mapping[str, float]) -> list[str]:
+    picked: list[str] = []
+    for id in ids:
+        if FEWEST_FITS * sum(took[one] for one in (*picked, id)) <= seconds:
+            picked.append(id)
+    return picked[:TUNED_MODELS]
+
+
 def affordable_tries(problem: SupervisedProblem, entry: Entry, seconds: float) -> dict[str, Any]:
     """How many other parameter sets one fold can try in this time; at least one."""
-    fold = problem.folds.count - 1  # the largest, in a split by time
+    fold = problem.folds.fullest_first[0]
     inner = problem.folds.inner(problem.folds.train(fold), problem.study.seed)
     fits = len(list(inner_splits(inner)))  # for each try
     times: list[float] = []
-    for params in candidates(
-        catalogued(problem, entry), replace(entry, search=MOST_TRIES), problem.study.seed
-    ):
+    tried = replace(entry, search=MOST_TRIES)
+    for params in candidates(catalogued(problem, entry), tried, problem.study.seed):
         start = time.perf_counter()
         with suppress(ValueError):  # the search passes over such a set too
             fit(problem, replace(entry, params=params), fold, keep=False)
