@@ -67,7 +67,9 @@ def test_views_are_printed_and_the_report_takes_a_title_comments_and_a_model(fil
         ["compare", "regression", "FILE", "--models", "ridge:alpha"],
         ["compare", "regression", "FILE", "--save", "FILE"],
         ["compare", "regression", "FILE", "--k", "3"],
+        ["compare", "regression", "FILE", "--set", "data=1"],
         ["compare", "regression", "FILE", "--view", "wy"],
+        ["compare", "regression", "FILE", "--models", "linear", "--view", "why:id=3"],
         ["compare", "regression", "FILE", "--title", "For no file"],
         ["compare", "regression", "missing.csv"],
         ["predict", "FILE", "FILE"],
@@ -77,6 +79,21 @@ def test_unusable_input_exits_with_2_and_one_line(file, arguments, capsys):
     assert main([file if part == "FILE" else part for part in arguments]) == 2
     printed = capsys.readouterr()
     assert not printed.out and printed.err.startswith("mllab: ") and printed.err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["refit", "model.mllab", "t.cleaned.csv", "--save", "t.cleaned.csv"],
+        ["compare", "regression", "t.cleaned.csv", "--sklearn-script", "t.py"],
+        ["compare", "regression", "t.cleaned.csv", "--rows", "out.csv", "--leaderboard", "./out.csv"],
+    ],
+)
+def test_no_file_is_written_over_the_data_or_another_output(arguments, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (data := tmp_path / "t.cleaned.csv").write_bytes(b"a,b\n1,2\n")
+    assert main(arguments) == 2 and "would be lost" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [data] and data.read_bytes() == b"a,b\n1,2\n"
 
 
 def test_help_loads_nothing_heavy():

@@ -68,6 +68,8 @@ def refit(saved: Saved, data: Any) -> Predictor:
 
 
 def _content(saved: Saved) -> bytes:
+    if not isinstance(saved, str | PathLike | bytes):
+        raise InputError(f"A {type(saved).__name__} is no saved model. Pass its path or its bytes.")
     try:
         return saved if isinstance(saved, bytes) else Path(saved).read_bytes()
     except OSError as error:

@@ -9,10 +9,11 @@ from typing import NoReturn
 from mllab import __version__
 from mllab.cli.app import add_app
 from mllab.cli.compare import add_compare
+from mllab.cli.inspect import add_inspect
 from mllab.cli.models import add_models
 from mllab.cli.predict import add_predict, add_refit
-from mllab.cli.reading import add_inspect
 from mllab.core.errors import InputError
+from mllab.core.wording import printable
 
 
 class _Parser(argparse.ArgumentParser):
@@ -32,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         args.run(args)
     except InputError as error:
-        print("mllab:", *str(error).splitlines(), file=sys.stderr)
+        print("mllab:", *printable(str(error)).splitlines(), file=sys.stderr)
         return 2
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

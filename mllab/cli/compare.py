@@ -9,8 +9,26 @@ from typing import Any
 from mllab.api.compare import compare
 from mllab.cli.exports import add_export_options, check_exports, report_views, write_exports
 from mllab.cli.reading import add_reading_options, table_from
+from mllab.core.catalogue import resolve
 from mllab.core.errors import InputError
+from mllab.core.importing import quick_imports
 from mllab.core.study import TASKS
+
+PLAIN_OPTIONS = (
+    "target",
+    "rank_by",
+    "effort",
+    "scaling",
+    "target_transform",
+    "folds",
+    "split",
+    "group",
+    "time",
+    "positive",
+    "k",
+    "seed",
+    "time_limit",
+)
 
 
 def add_compare(commands: Any) -> None:
@@ -64,27 +82,9 @@ def run(args: argparse.Namespace) -> None:
     executor()  # the workers warm up while the file is read
     table = table_from(args)
     views = [(id, _settings(controls)) for id, *controls in (one.split(":") for one in args.view or ())]
-    if named := [*(id for id, _ in views if id != "list"), *(report_views(args) or ())]:
-        _check_views(args.task, named)
-
-    plain = (
-        "target",
-        "rank_by",
-        "effort",
-        "scaling",
-        "target_transform",
-        "folds",
-        "split",
-        "group",
-        "time",
-        "positive",
-        "k",
-        "seed",
-        "time_limit",
-    )
-    choices = _settings(args.set) | {
-        name: getattr(args, name) for name in plain if getattr(args, name) is not None
-    }
+    choices = _settings(args.set)
+    _check_names(args.task, choices, [*(id for id, _ in views if id != "list"), *(report_views(args) or ())])
+    choices |= {name: getattr(args, name) for name in PLAIN_OPTIONS if getattr(args, name) is not None}
     if args.features is not None:
         choices["features"] = [args.features] if args.features in table.kinds else _names(args.features)
     if args.models is not None:
@@ -100,16 +100,18 @@ def run(args: argparse.Namespace) -> None:
     write_exports(args, results)
 
 
-def _check_views(task: str, ids: list[str]) -> None:
+def _check_names(task: str, settings: dict[str, Any], view_ids: list[str]) -> None:
     """Refuse a slip before the work. Whether a view applies is known only after it."""
-    from mllab.core.importing import quick_imports
-
     with quick_imports():
         from mllab.results import results_type
         from mllab.views.view import EXPORTS
 
-        known = [view.id for view in results_type(task).views if view.group != EXPORTS]
-    if unknown := [id for id in ids if id not in known]:
+        kind = results_type(task)
+    resolve(kind.task.settings, settings, kind.task.title)
+    if not view_ids:
+        return
+    known = [view.id for view in kind.views if view.group != EXPORTS]
+    if unknown := [id for id in view_ids if id not in known]:
         raise InputError(f"There is no view {unknown[0]!r}. Choose from: {', '.join(known)}.")
 
 

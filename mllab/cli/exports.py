@@ -36,11 +36,25 @@ def check_exports(args: argparse.Namespace) -> None:
         raise InputError("--threshold is for classification.")
     if not (args.report or args.workbook) and {args.title, args.comments, args.views} != {None}:
         raise InputError("--title, --comments and --views are for --report and --workbook.")
-    for path in filter(None, (getattr(args, name) for name in OUTPUTS)):
+    paths = [getattr(args, name) for name in OUTPUTS if getattr(args, name)]
+    if args.sklearn_script and not args.sklearn_script.is_dir():
+        paths.append(_cleaned_table(args.sklearn_script))
+    check_outputs(paths, args.file)
+
+
+def check_outputs(paths: list[Path], data_file: str) -> None:
+    resolved = [path.resolve() for path in paths]
+    for path in paths:
         if not path.parent.is_dir() or path.is_dir():
             raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
-        if path.resolve() == Path(args.file).resolve():
+        if path.exists() and Path(data_file).exists() and path.samefile(data_file):
             raise InputError(f"{path} is the data file, which would be lost. Choose another name.")
+        if resolved.count(path.resolve()) > 1:
+            raise InputError(f"{path} is named for two files, so one would be lost. Choose another name.")
+
+
+def _cleaned_table(script: Path) -> Path:
+    return script.with_suffix(".cleaned.csv")
 
 
 def report_views(args: argparse.Namespace) -> list[str] | None:
@@ -60,10 +74,9 @@ def write_exports(args: argparse.Namespace, results: Any) -> None:
     if args.rows:
         results.rows_csv(args.rows, args.model)
     if args.sklearn_script:
-        data = args.sklearn_script.with_suffix(".cleaned.csv")
-        for path, text in zip(
-            (args.sklearn_script, data), results.sklearn_script(args.model, data.name), strict=True
-        ):
-            path.write_bytes(text.encode())
+        data = _cleaned_table(args.sklearn_script)
+        code, rows = results.sklearn_script(args.model, data.name)
+        args.sklearn_script.write_bytes(code.encode())
+        data.write_bytes(rows.encode())
     if args.save:
         results.save(args.save, args.model, args.threshold)

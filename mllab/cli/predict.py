@@ -2,7 +2,11 @@
 
 import argparse
 import sys
+from pathlib import Path
 from typing import Any
+
+from mllab.cli.exports import check_outputs
+from mllab.core.wording import printable
 
 
 def add_predict(commands: Any) -> None:
@@ -26,7 +30,7 @@ def add_refit(commands: Any) -> None:
     parser = commands.add_parser("refit", help="fit a saved model afresh, as after upgrading scikit-learn")
     parser.add_argument("saved", metavar="SAVED")
     parser.add_argument("file", metavar="TRAINING_FILE")
-    parser.add_argument("--save", required=True, metavar="OUT")
+    parser.add_argument("--save", required=True, type=Path, metavar="OUT")
     parser.set_defaults(run=refit)
 
 
@@ -41,7 +45,7 @@ def predict(args: argparse.Namespace) -> None:
         id = args.id or likely_id(own_and_answers(answered)[0], [*model.inputs, model.choices["target"]])
         answered = answers_first(answered, id).iloc[:, :2]
     for note in notes:
-        print(note, file=sys.stderr)
+        print(printable(note), file=sys.stderr)
     text = csv_text(answered)
     # Excel needs the mark for accents and Chinese; plain text is kinder to other programs without it.
     sys.stdout.write(text if text.isascii() else "\ufeff" + text)
@@ -50,4 +54,5 @@ def predict(args: argparse.Namespace) -> None:
 def refit(args: argparse.Namespace) -> None:
     from mllab.api.saved import refit
 
+    check_outputs([args.save], args.file)
     refit(args.saved, args.file).save(args.save)

@@ -1,4 +1,4 @@
-"""LightGBM's wheel needs an OpenMP library from the system, which pip cannot install."""
+"""The wheels of LightGBM and XGBoost need an OpenMP library from the system, which pip cannot install."""
 
 import sys
 from importlib import import_module
@@ -10,14 +10,14 @@ CURES = {
 }
 
 
-def lightgbm_loads() -> bool:
+def loads(package: str) -> bool:
     try:
-        import_module("lightgbm")
-    except OSError:
+        import_module(package)
+    except (OSError, ValueError):  # LightGBM's error, and XGBoost's
         return False
     return True
 
 
-def why_lightgbm_cannot_load() -> str:
+def why_it_cannot_load(name: str) -> str:
     library, cure = CURES.get(sys.platform, CURES["linux"])
-    return f"LightGBM cannot load, because this computer lacks {library}. {cure}, then start mllab again."
+    return f"{name} cannot load, because this computer lacks {library}. {cure}, then start mllab again."

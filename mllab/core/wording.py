@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 
 
@@ -45,3 +46,13 @@ def words_of(name: str) -> str:
     """Both customerID and customer_id give: customer id."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+°?", spaced)).lower()
+
+
+def width_of(text: str) -> int:
+    """In the cells of a terminal, where a Chinese character takes two."""
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def printable(text: str) -> str:
+    """Without the control characters, other than line breaks, with which a cell could command a terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mllab.charts.sizing import fitted, has_panels
-from mllab.export.text import width_of
+from mllab.core.wording import width_of
 
 HEIGHT = 350  # as in the app, where a chart gives none
 LETTER = 6.2  # the mean width of a subtitle's letters, in pixels

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from mllab.core import openmp
 from mllab.core.errors import InputError
-from mllab.core.openmp import lightgbm_loads, why_lightgbm_cannot_load
 from mllab.export import lightgbm_text, migrations
 from mllab.export.migrations import FORMAT
 from mllab.export.model_archive import MOST_BYTES, Archive, TooLarge, pack
@@ -50,7 +50,7 @@ def dump(predictor: Any) -> bytes:
     import skops.io
 
     model = skops.io.dumps(predictor.estimator)
-    if strangers := _untrusted(model):
+    if strangers := _untrusted(skops.io.get_untrusted_types(data=model)):
         raise InputError(f"{predictor.name} cannot be saved safely: loading it would run {strangers[0]}.")
     try:
         check_estimator(predictor.estimator)
@@ -101,7 +101,7 @@ def parse(content: bytes, build: Callable[..., Built]) -> Built:
     with _refusing_damage():
         model = Archive(content).estimator(partial(migrations.present_name, saved_format=manifest["format"]))
         named = skops.io.get_untrusted_types(data=model)
-        if strangers := _untrusted(model, named):
+        if strangers := _untrusted(named):
             raise InputError(
                 f"This file asks to run {strangers[0]}, which no mllab model does. It was not loaded."
             )
@@ -110,12 +110,12 @@ def parse(content: bytes, build: Callable[..., Built]) -> Built:
             estimator = skops.io.loads(model, trusted=named)
             migrations.upgrade_estimator(estimator, manifest["format"])
             check_estimator(estimator)
-            if not lightgbm_loads() and _needs_lightgbm(estimator):
+            if _needs_lightgbm(estimator) and not openmp.loads("lightgbm"):
                 raise _NoLightGbm
             predictor = build(**manifest["predictor"], estimator=estimator)
             np.testing.assert_allclose(_check_values(predictor), manifest["check"], rtol=1e-4, atol=1e-5)
     except _NoLightGbm:
-        raise InputError(f"This model runs on LightGBM. {why_lightgbm_cannot_load()}") from None
+        raise InputError(f"This model runs on LightGBM. {openmp.why_it_cannot_load('LightGBM')}") from None
     except Exception as error:
         raise InputError(_why_it_failed(manifest["versions"])) from error
     return predictor
@@ -149,9 +149,7 @@ def _why_it_failed(saved_with: dict[str, Any]) -> str:
     )
 
 
-def _untrusted(model: bytes, named: list[str] | None = None) -> list[str]:
-    import skops.io
-
+def _untrusted(named: list[str]) -> list[str]:
     def ours(name: str) -> bool:
         module, _, attribute = name.rpartition(".")
         if not module.startswith("mllab.estimators."):
@@ -159,7 +157,6 @@ def _untrusted(model: bytes, named: list[str] | None = None) -> list[str]:
         found = getattr(import_module(module), attribute, None)
         return isinstance(found, type) and found.__module__ == module
 
-    named = skops.io.get_untrusted_types(data=model) if named is None else named
     return [name for name in named if name not in TRUSTED and not ours(name)]
 
 

@@ -1,5 +1,7 @@
 """A fitted model with all that it needs to answer new rows."""
 
+import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -159,9 +161,10 @@ class Predictor:
         """
         self._needs("regression", "intervals")
         frame = self.read(rows).frame
-        return pd.DataFrame(self._answers(frame, level), frame.index).set_axis(
-            ["prediction", "low", "high"], axis=1
-        )
+        predicted = self._output(frame)
+        assert self.spread is not None
+        low, high = conformal.interval(self.spread, predicted, level)
+        return pd.DataFrame({"prediction": predicted, "low": low, "high": high}, frame.index)
 
     @documented
     def annotate(
@@ -234,10 +237,9 @@ class Predictor:
         if not len(frame):
             raise InputError("There are no rows to predict.")
         self._refuse_beyond(frame, ABSURD)
-        method = delayed(getattr(self.estimator, METHODS.get(self.task, "predict")))
-        batches = [method(frame.iloc[start : start + BATCH]) for start in range(0, len(frame), BATCH)]
+        method = getattr(self.estimator, METHODS.get(self.task, "predict"))
         try:
-            found = np.concatenate(Parallel(-1 if len(batches) > 1 else 1, backend="threading")(batches))
+            found = _in_batches(method, frame)
             return found if self.task == "density" else np.asarray_chkfinite(found)
         except ValueError:  # an exponential overflows long before a value is absurd
             self._refuse_beyond(frame, 1)
@@ -276,7 +278,7 @@ class Predictor:
         return {{"clustering": "cluster", "density": "log density"}.get(self.task, "prediction"): found}
 
     def _warnings(self, table: Table) -> np.ndarray:
-        warnings = np.full(len(table.frame), "", object)
+        found = np.full(len(table.frame), "", object)
         for name in self.features:
             values = table.frame[name]
             if name in self.ranges:
@@ -285,9 +287,19 @@ class Predictor:
                 odd, why = ~values.isin(self.schema[name]["levels"]), "has a level not seen in training"
             else:
                 continue
-            warnings[(odd & values.notna()).to_numpy()] += f"; {name} {why}"
-            warnings[values.isna().to_numpy()] += f"; {name} is missing"
-        return np.array([warning[2:] for warning in warnings], object)
+            found[(odd & values.notna()).to_numpy()] += f"; {name} {why}"
+            found[values.isna().to_numpy()] += f"; {name} is missing"
+        return np.array([warning[2:] for warning in found], object)
+
+
+def _in_batches(method: Callable[[pd.DataFrame], Any], frame: pd.DataFrame) -> np.ndarray:
+    if len(frame) <= BATCH:
+        return np.asarray(method(frame))
+    batches = (delayed(method)(frame.iloc[start : start + BATCH]) for start in range(0, len(frame), BATCH))
+    # scikit-learn empties and refills the warning filters, which all threads share. One that finds them
+    # empty warns of it, so the threads get filters of their own, and a record in place of the screen.
+    with warnings.catch_warnings(action="ignore", record=True):
+        return np.concatenate(Parallel(-1, backend="threading")(batches))
 
 
 def training_ranges(frame: pd.DataFrame) -> dict[str, list[Any]]:

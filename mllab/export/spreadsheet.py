@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-# A plain signed number is left alone: Excel shows it as itself.
-FORMULA = r"(?s)^(?![+-]?[\d.,]+%?$)(\s*[=+\-@].*|[\t\r].*)"
+# A plain signed number, or a sign alone, is left as it is: neither can refer to anything.
+FORMULA = r"(?s)^(?![+-](?:[\d.,]+(?:[eE][+-]?\d+|%)?)?$)(\s*[=+\-@].*|[\t\r].*)"
 
 
 def beside(own: pd.DataFrame, added: pd.DataFrame, first: bool = False) -> pd.DataFrame:

@@ -1,9 +1,7 @@
 """Blocks as plain text, for the command and for `print`."""
 
 import math
-import re
 import shutil
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -21,21 +19,16 @@ from mllab.core.blocks import (
     cut_short,
     written_grid,
 )
+from mllab.core.wording import printable, width_of
 from mllab.export.chart_table import chart_table
 
 MOST_ROWS, MOST_COLUMNS, CHART_ROWS = 60, 20, 25  # the first two are pandas' own
 PIPED_WIDTH = 120
 GAP = "  "
-CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # in a cell, these could command the terminal
 
 
 def as_text(blocks: Iterable[Block]) -> str:
-    return CONTROLS.sub(" ", "\n\n".join(filter(None, map(_written, blocks))).replace(":\n\n- ", ":\n- "))
-
-
-def width_of(text: str) -> int:
-    """In the cells of a terminal, where a Chinese character takes two."""
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+    return printable("\n\n".join(filter(None, map(_written, blocks))).replace(":\n\n- ", ":\n- "))
 
 
 def _written(block: Block) -> str:

@@ -12,8 +12,8 @@ import pandas as pd
 
 from mllab.core.blocks import Block, Bullets, Caveat, Grid, KeyFigures, Plot, Section, Text, cut_short
 from mllab.core.numbers import decimals
+from mllab.core.wording import width_of
 from mllab.export.chart_table import chart_table
-from mllab.export.text import width_of
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT, LONGEST_NAME = 1_048_000, 16_384, 32_767, 31  # Excel's limits
 FIRST_DATE = datetime(1900, 3, 1)  # Excel has no earlier ones, or has them wrong

@@ -360,7 +360,7 @@ class Results(Generic[P]):
         """The app's title for each id that `view` and `report` take. Only views that apply are here."""
         return {id: view.title for id, view in offered(self).items()}
 
-    def view(self, id: str, **controls: Any) -> DrawnView:
+    def view(self, id: str, /, **controls: Any) -> DrawnView:
         """Any view of the app, with its sentences, charts and tables.
 
         Parameters

@@ -94,6 +94,7 @@ def given_values(shaping: Shaping, step: Step) -> Step:
     values = np.array(cells, float)
     if np.isinf(values).any():
         raise InputError("Its values must be finite.")
+    cells = [cell if cell == cell else None for cell in cells]  # JSON and scripts cannot hold NaN
     sources = items(step, "from", 0) if "from" in step else []
     for name in sources:
         shaping.values(name)

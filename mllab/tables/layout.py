@@ -57,6 +57,8 @@ def shape_of(cell: str) -> str:
 def find_layout(head: list[Record], options: Options, keep_rows: bool) -> Layout:
     records = [(line, [cell.strip(PADDING) for cell in cells]) for line, cells in head]
     records = [(line, cells) for line, cells in records if any(cells)]
+    if not records and options.skip_rows:
+        raise InputError(f"Nothing is left after skipping {counted(options.skip_rows, 'row')}. Skip fewer.")
     if not records:
         raise InputError("The file is empty. Choose a file with a header and rows of data.")
     records = [(line, [unicodedata.normalize("NFC", cell) for cell in cells]) for line, cells in records]

@@ -1,6 +1,7 @@
 """New rows, read the way the training table was."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,7 @@ import pandas as pd
 from mllab.core.errors import InputError
 from mllab.core.table import Table
 from mllab.core.wording import listed, quoted
+from mllab.steps.lineage import Schema
 from mllab.steps.replaying import replayed, to_read
 from mllab.tables import categories, conventions, dates, percentages, sources
 from mllab.tables.cells import Cells, Distinct, Grid
@@ -21,8 +23,6 @@ from mllab.tables.options import Options
 from mllab.tables.remarks import Remark, publish
 from mllab.tables.transposing import transposed, was_transposed
 from mllab.tables.trimming import name_columns
-
-Schema = Mapping[str, Mapping[str, Any]]
 
 ERASED_BY_PANDAS = {"NA", "None"}
 
@@ -68,6 +68,8 @@ def read_like(source: Any, schema: Schema, columns: Sequence[str], **options: An
     `options` are those of `read_table` that concern the file: encoding, sheet, separator and so on.
     """
     chosen, frame = Options(**options), _as_frame(source)
+    if unknown := [name for name in chosen.columns_named() if name not in schema]:
+        raise InputError(f"The model has no column {listed(unknown)}. Choose from {listed(columns, 12)}.")
     if frame is None:
         content, name = sources.load(source)
         grid = _read_file(content, chosen, schema)
@@ -91,7 +93,7 @@ def read_like(source: Any, schema: Schema, columns: Sequence[str], **options: An
         if (column := required.get(position)) is None:
             values[own_name] = cells.array
             continue
-        typed = _read_column(grid.columns[position], schema[column], seen)
+        typed = _read_column(grid.columns[position], schema[column], seen, chosen.stand_ins(column))
         if isinstance(source, pd.DataFrame) and cells.dtype != "category":
             _restore_erased(typed, schema[column].get("erased_level"))
         values[column], remarks[column] = typed.values, typed.remarks
@@ -162,6 +164,8 @@ def _locate(grid: Grid, schema: Schema, columns: Sequence[str]) -> dict[str, int
     """The position of each required column: by name, or by place if the training file had no names."""
     exact = {name: i for i, name in enumerate(grid.names)}
     loose = {categories.folded(name): i for name, i in exact.items() if name not in schema}
+    claims = Counter(categories.folded(column) for column in columns if column not in exact)
+    loose = {key: i for key, i in loose.items() if claims[key] == 1}  # "age" cannot be both "Age" and "AGE"
     numbered = grid.names == list(map(str, range(len(exact))))
     if not grid.has_header or (numbered and not exact.keys() & schema.keys()):
         for order in (list(schema), [column for column in schema if column in set(columns)]):
@@ -193,12 +197,12 @@ def _without_target(trained: list[str], columns: Sequence[str], width: int) -> d
     return {name: i for i, name in enumerate(orders[0])}
 
 
-def _read_column(cells: Cells, trained: Mapping[str, Any], seen: Style) -> Column:
+def _read_column(cells: Cells, trained: Mapping[str, Any], seen: Style, stand_ins: list[str]) -> Column:
     style = Style(
         decimal=seen.decimal or trained.get("decimal") or ".",
         date_order=seen.date_order or trained.get("date_order"),
         european=seen.european,
-        missing=tuple(trained.get("missing", ())),
+        missing=(*trained.get("missing", ()), *stand_ins),
         exact_labels=trained.get("exact_labels", False),
         durations=trained.get("durations"),
         last_year=trained.get("last_year", dates.USUAL_LAST_YEAR),
@@ -211,7 +215,10 @@ def _read_column(cells: Cells, trained: Mapping[str, Any], seen: Style) -> Colum
         return typed
     if trained["kind"] != "category":
         return read_as(trained["kind"], cells, style)
+    return _read_labels(cells, [*trained["levels"], *trained.get("merged", ())], style)
 
+
+def _read_labels(cells: Cells, levels: list[Any], style: Style) -> Column:
     if isinstance(cells, pd.Series):
         codes, distinct = pd.factorize(cells)
         given, texts = distinct.tolist(), as_text(pd.Series(distinct)).to_pylist()
@@ -219,16 +226,18 @@ def _read_column(cells: Cells, trained: Mapping[str, Any], seen: Style) -> Colum
         column = Distinct.of(cells)
         codes, texts = column.codes, column.texts.to_pylist()
         given = texts
-    levels, blank = [*trained["levels"], *trained.get("merged", ())], blank_words(style)
-    known = set(levels)
+    known, blank = set(levels).difference(style.missing), blank_words(style)
     found = categories.match_levels(
         [text.strip() if text not in known else text for text in texts], levels, style.exact_labels
     )
     as_strings = all(isinstance(level, str) for level in levels)
-    found = [
-        label if label in known else None if label in blank else label if as_strings else own
-        for label, own in zip(found, given, strict=True)
-    ]
+    for position, label in enumerate(found):
+        if label in known:
+            continue
+        if label in blank:
+            found[position] = None
+        elif not as_strings:  # beside levels that are numbers, a new one stays a number
+            found[position] = given[position]
     unseen = [label for label in dict.fromkeys(found) if label is not None and label not in known]
     values = categories.from_labels(found, levels + unseen, codes)
     text = f"some labels were not seen in training: {listed(unseen)}."

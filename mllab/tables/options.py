@@ -7,6 +7,7 @@ from typing import Any, get_args
 from mllab.core.errors import InputError
 from mllab.core.table import Kind
 from mllab.core.wording import listed, quoted
+from mllab.tables.limits import MAX_LINES
 
 ALL_COLUMNS = "*"
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -40,11 +41,17 @@ class Options:
         if not isinstance(self.transpose, bool | None):
             raise InputError("transpose must be True or False.")
         self.transpose = self.transpose or None
-        if self.skip_rows is not None and (not isinstance(self.skip_rows, int) or self.skip_rows < 0):
-            raise InputError("The number of rows to skip must be a whole number, 0 or more.")
+        if self.skip_rows is not None and not (
+            isinstance(self.skip_rows, int) and 0 <= self.skip_rows <= MAX_LINES
+        ):
+            raise InputError(f"The number of rows to skip must be a whole number from 0 to {MAX_LINES:,}.")
+        if not isinstance(self.encoding, str | None):
+            raise InputError('encoding must be a name, such as "cp1252".')
+        if not isinstance(self.sheet, str | int | None):
+            raise InputError("sheet must be a name, or a position from 0.")
         if self.separator == r"\t":
             self.separator = "tab"
-        if self.separator is not None and (len(str(self.separator)) != 1 or self.separator in '"\r\n'):
+        if not (isinstance(self.separator, str) and len(self.separator) == 1) or self.separator in '"\r\n\0':
             _check("The separator, unless it is one character,", self.separator, list(SEPARATORS))
         if not isinstance(self.kinds, Mapping | None):
             raise InputError('kinds must map columns to kinds, as in {"zip": "category"}.')

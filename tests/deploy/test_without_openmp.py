@@ -1,5 +1,6 @@
-"""A computer on which LightGBM cannot load, as a Mac without libomp."""
+"""A computer on which LightGBM and XGBoost cannot load, as a Mac without libomp."""
 
+import importlib
 import json
 import os
 import subprocess
@@ -10,6 +11,8 @@ import pytest
 
 import mllab
 from mllab.core import openmp
+from mllab.core.trial import Unsuitable
+from mllab.tasks.supervised import extra_boosters
 from tests.browser import ROOT
 
 MODELS = ROOT / "tests/released/c430aaa/models"
@@ -35,6 +38,15 @@ def test_a_model_that_needs_lightgbm_names_the_cure_and_others_still_load(reques
         mllab.load(MODELS / "regression-gradient_boosting.mllab")
     assert "damaged" not in str(refusal.value)
     assert mllab.load(MODELS / "regression-ridge.mllab").features == ridge.features
+
+
+def test_xgboost_is_listed_with_the_cure(broken_lightgbm, mac, monkeypatch):
+    (broken_lightgbm / "xgboost.py").write_text("raise ValueError('XGBoost Library could not be loaded')")
+    importlib.invalidate_caches()
+    monkeypatch.delitem(sys.modules, "xgboost", raising=False)
+    assert "xgboost" in extra_boosters.installed()
+    with pytest.raises(Unsuitable, match=r"XGBoost cannot load.*`brew install libomp`"):
+        extra_boosters.MODELS[0].build(None)
 
 
 def test_a_default_comparison_scores_every_model_and_names_those_that_have_stand_ins(broken_lightgbm):

@@ -38,6 +38,13 @@ def test_no_text_becomes_a_formula():
     assert rows[1][1] == "-1.5"
 
 
+def test_numbers_and_lone_signs_in_text_come_back_as_written():
+    plain, formulas = ["-1.5e-3", "+2E10", "-1,5%", "-", "+"], ["-e5", "-1e5+A1", "-1-1", "+\n1"]
+    content = to_csv(pd.DataFrame({"cell": plain + formulas})).decode("utf-8-sig")
+    cells = [cell for (cell,) in csv.reader(io.StringIO(content))]
+    assert cells[1:] == [*plain, *(f"'{cell}" for cell in formulas)]
+
+
 def test_tables_hold_the_numbers(results):
     board = pd.read_csv(io.BytesIO(results.leaderboard_csv()), index_col="model")
     assert list(board["f1"]) == pytest.approx(list(results.leaderboard["f1"]))

@@ -1,6 +1,8 @@
 import io
 import json
 import os
+import sys
+import warnings
 import zipfile
 from pathlib import Path
 
@@ -54,9 +56,34 @@ def test_new_rows_match_by_name_and_odd_ones_are_flagged(prices):
         prices.predict(mixed().drop(columns="colour"))
 
 
-def test_many_rows_keep_their_order(prices):
-    new = mixed(30, seed=2).sample(25_000, replace=True, random_state=0)
-    assert prices.predict(new) == pytest.approx(prices.predict(mixed(30, seed=2))[new.index])
+def test_many_rows_keep_their_order_and_leave_warnings_alone(prices, monkeypatch, recwarn):
+    monkeypatch.setattr("mllab.export.predictor.BATCH", 10)
+    new, predictor = mixed(30, seed=2).sample(600, replace=True, random_state=0), prices.predictor()
+    filters, usual = list(warnings.filters), sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)  # so that the threads cross often
+    try:
+        predicted = predictor.predict(new)
+    finally:
+        sys.setswitchinterval(usual)
+    assert predicted == pytest.approx(predictor.predict(mixed(30, seed=2))[new.index])
+    assert warnings.filters == filters and not recwarn
+
+
+@pytest.mark.parametrize("missing", [[-999, "none"], {"noise": [-999], "colour": ["none"]}])
+def test_stand_ins_in_new_rows_are_missing(prices, missing):
+    file = b"day,colour,noise,size\n2020-05-01,none,-999,5\n2020-05-01,,,5\n"
+    answered, _ = prices.predictor().annotate(file, missing=missing)
+    assert answered["prediction"][0] == answered["prediction"][1]
+    assert list(answered["warning"]) == ["noise is missing; colour is missing"] * 2
+
+
+def test_wrong_arguments_get_a_clear_error(prices):
+    with pytest.raises(mllab.InputError, match="no column “nois”"):
+        prices.predictor().annotate(mixed(3), missing={"nois": [-999]})
+    with pytest.raises(mllab.InputError, match="between 0 and 1"):
+        prices.predict_interval(mixed(3), level=None)
+    with pytest.raises(mllab.InputError, match="its path or its bytes"):
+        mllab.load(io.BytesIO())
 
 
 def test_intervals_cover(prices):

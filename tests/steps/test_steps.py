@@ -114,3 +114,8 @@ def test_transposing_keeps_a_row_of_labels_and_reads_new_samples_either_way():
         assert read_like(new, table.schema, ["TP53", "MYC"]).frame[["TP53", "MYC"]].to_numpy().tolist() == [
             [0.5, 4]
         ]
+
+
+def test_given_values_are_kept_as_json_data():
+    table = mllab.read_table(b"a,b\n1,5\n2,7\n", steps=[{"step": "values", "values": [np.nan, 3]}])
+    assert table.steps[0]["values"] == [None, 3]

@@ -3,7 +3,7 @@ import json
 
 from streamlit.testing.v1 import AppTest
 
-from mllab.cli.reading import add_inspect
+from mllab.cli.inspect import add_inspect
 from tests.tables.files import CASES
 
 

@@ -89,6 +89,11 @@ def test_json(text):
     }
 
 
+def test_json_whose_columns_are_numbered():
+    text = pd.DataFrame([[1.5, 2], [3.5, 4]]).to_json(orient="split")
+    assert cells(read_table(text.encode())) == {"0": [1.5, 3.5], "1": [2, 4]}
+
+
 def test_json_with_nested_and_absent_fields():
     text = b'{"a": {"b": 1}, "ok": true, "on": "2024-01-31"}\n\n{"a": {"b": 2}, "tags": ["x"]}\n'
     expected = {

@@ -64,3 +64,10 @@ def test_rows_without_a_header(source):
 def test_a_missing_column_is_named():
     with pytest.raises(InputError, match="day"):
         read_like(b"code,ok,x\n020,Yes,1\n", SCHEMA, FEATURES)
+
+
+def test_one_new_column_cannot_stand_for_two_that_differ_in_case():
+    schema = read_table(b"Age,AGE\n1,2\n3,5\n").schema
+    assert read_like({"Age": 1, "age": 2}, schema, ["Age", "AGE"]).frame["AGE"][0] == 2
+    with pytest.raises(InputError, match="no column “Age” and “AGE”"):
+        read_like({"age": 1}, schema, ["Age", "AGE"])

@@ -124,6 +124,8 @@ def test_a_dataframe_is_typed_and_left_alone():
         (b"%PDF-1.7\n", "PDF"),
         (b"\x89PNG\r\n\x1a\n", "picture"),
         (b'[{"a": 1},', "JSON is broken"),
+        (b'[{"a.b": 1, "a": {"b": 2}}]', "two fields"),
+        (b'{"columns": ["a", "a"], "data": [[1, 2]]}', "two fields"),
         (b"<!DOCTYPE html>\n<p>", "web page"),
         (bytes(range(256)) * 9, "binary"),
         (gzip.compress(CSV)[:-9], "damaged"),
@@ -138,6 +140,22 @@ def test_a_dataframe_is_typed_and_left_alone():
 def test_refusals_name_the_cause(source, cause):
     with pytest.raises(InputError, match=cause):
         read_table(source)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"encoding": 1252}, "encoding"),
+        ({"separator": 9}, "separator"),
+        ({"separator": "\0"}, "separator"),
+        ({"sheet": [1]}, "sheet"),
+        ({"skip_rows": 10**30}, "whole number"),
+        ({"skip_rows": 9}, "Skip fewer"),
+    ],
+)
+def test_wrong_options_name_the_cause(options, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(CSV, **options)
 
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS", "MAX_COLUMNS"])

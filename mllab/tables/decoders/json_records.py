@@ -2,17 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mllab.core.errors import InputError
+from mllab.core.wording import quoted
 from mllab.tables import limits
 
+COMMENT_OR_FENCE = re.compile(r"(?m)^[ \t]*(//|```).*")
 NO_RECORDS = 'The JSON holds no table. Give a list of records, such as [{"age": 31, "city": "Oslo"}].'
 
 
 def decode(data: bytes) -> dict[str, list[Any]]:
-    records = [dict(_fields(record)) for record in _records(_parsed(data))]
+    records = [_record(_fields(record)) for record in _records(_parsed(data))]
     names = dict.fromkeys(name for record in records for name in record)
     if not names:
         raise InputError(NO_RECORDS)
@@ -21,9 +23,7 @@ def decode(data: bytes) -> dict[str, list[Any]]:
 
 
 def _parsed(data: bytes) -> Any:
-    text = re.sub(
-        r"(?m)^[ \t]*(//|```).*", "", re.sub("\r\n?", "\n", data.decode())
-    )  # comments and code fences
+    text = COMMENT_OR_FENCE.sub("", re.sub("\r\n?", "\n", data.decode()))
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
@@ -49,8 +49,8 @@ def _records(value: Any) -> list[dict[Any, Any]]:
         return [{f"column_{i}": cell for i, cell in enumerate(row, 1)} for row in value]
     if not isinstance(value, dict):
         raise InputError(NO_RECORDS)
-    if _all(value.get("columns"), str) and _all(value.get("data"), list):
-        return [dict(zip(value["columns"], row, strict=True)) for row in value["data"]]
+    if _all(value.get("columns"), str | int) and _all(value.get("data"), list):
+        return [_record(zip(value["columns"], row, strict=True)) for row in value["data"]]
     parts = list(value.values())
     if lists := [part for part in parts if _all(part, dict)]:
         return max(lists, key=len)
@@ -64,7 +64,16 @@ def _records(value: Any) -> list[dict[Any, Any]]:
     return [value]
 
 
-def _all(values: Any, kind: type) -> bool:
+def _record(fields: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    record = {}
+    for name, value in fields:
+        if name in record:
+            raise InputError(f"The JSON has two fields called {quoted(name)}. Rename one.")
+        record[name] = value
+    return record
+
+
+def _all(values: Any, kind: Any) -> bool:
     return isinstance(values, list) and bool(values) and all(isinstance(value, kind) for value in values)
 
 
@@ -72,8 +81,7 @@ def _fields(record: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any
     for name, value in record.items():
         if isinstance(value, dict):
             yield from _fields(value, f"{prefix}{name}.")
+        elif isinstance(value, list):
+            yield f"{prefix}{name}", json.dumps(value, ensure_ascii=False)
         else:
-            yield (
-                f"{prefix}{name}",
-                json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value,
-            )
+            yield f"{prefix}{name}", value

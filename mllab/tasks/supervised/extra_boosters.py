@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mllab.core import openmp
 from mllab.core.catalogue import Model, Param
-from mllab.core.openmp import lightgbm_loads
 from mllab.core.trial import Unsuitable
 from mllab.estimators.other_boosters import CatBoostClassifier, CatBoostRegressor, XGBClassifier, XGBRegressor
 
@@ -21,8 +20,8 @@ MOST_TREES = 6000  # over all classes: about 5 MB in a saved model
 
 
 def installed() -> list[str]:
-    """The ids of those that can run here."""
-    return [model.id for model in MODELS if not _why_not(model.id)]
+    """The ids of those that are installed. One that cannot load is among them, and will say why."""
+    return [model.id for model in MODELS if find_spec(model.id)]
 
 
 def _booster(kind: Any, shape: Shape, slowest_rate: float, given: dict[str, Any]) -> Any:
@@ -42,21 +41,17 @@ def _booster(kind: Any, shape: Shape, slowest_rate: float, given: dict[str, Any]
     )
 
 
-def _why_not(library: str) -> str | None:
-    if not find_spec(library):
-        return """It is not installed. Add it with `pip install ".[boosters]"` in mllab's folder."""
-    if library == "xgboost" and sys.platform == "darwin" and not lightgbm_loads():
-        return "It needs libomp, as LightGBM does. Run `brew install libomp`, then start mllab again."
-    return None
-
-
 def _require(library: str) -> None:
-    if why := _why_not(library):
-        raise Unsuitable(why)
+    if not find_spec(library):
+        raise Unsuitable(
+            """It is not installed. Add it with `pip install ".[boosters]"` in mllab's folder."""
+        )
 
 
 def _xgboost(shape: Shape, **given: Any) -> Any:
     _require("xgboost")
+    if not openmp.loads("xgboost"):
+        raise Unsuitable(openmp.why_it_cannot_load("XGBoost"))
     return _booster(XGBClassifier if shape.classes else XGBRegressor, shape, 0.04, given)
 
 

@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from mllab.core import openmp
 from mllab.core.catalogue import Param, Shortcut
 from mllab.core.errors import InputError
 from mllab.core.notes import Answer, Note, Remedy
-from mllab.core.openmp import lightgbm_loads, why_lightgbm_cannot_load
 from mllab.core.shared_arrays import shared
 from mllab.core.study import Study
 from mllab.core.table import Table
@@ -235,7 +235,7 @@ class SupervisedTask(Task[SupervisedProblem]):
             text = f"{labels[id]} {shortcut.does}; it is scored on every held-out row."
             notes.append(Note(text, "shortcut", remedy=fit_in_full(study, [id])))
         on_lightgbm = [labels[entry.id] for entry in study.entries if "lightgbm" in self.model(entry).can]
-        if on_lightgbm and not lightgbm_loads():
+        if on_lightgbm and not openmp.loads("lightgbm"):
             text = f"Slower models from scikit-learn stand in for {listed(on_lightgbm)}."
-            notes.append(Note(f"{text} {why_lightgbm_cannot_load()}", "caveat"))
+            notes.append(Note(f"{text} {openmp.why_it_cannot_load('LightGBM')}", "caveat"))
         return notes
