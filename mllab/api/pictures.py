@@ -60,11 +60,15 @@ def _compress(problem: _Picture, entry: Entry) -> dict[str, Any]:
         palette, nearest = model.cluster_centers_.round(), model.predict(palette)
     lookup = np.zeros(2**24, np.uint8)
     lookup[present] = nearest
-    painted = Image.fromarray(
-        np.where(shown, lookup[codes], np.uint8(len(palette))).reshape(picture.height, -1)
-    )
-    painted.putpalette(palette.astype(np.uint8).tobytes() + bytes(3 * (not shown.all())))
-    painted.save(png := io.BytesIO(), "PNG", **({} if shown.all() else {"transparency": len(palette)}))
+    clear = np.uint8(len(palette))  # the entry after the colours
+    painted = Image.fromarray(np.where(shown, lookup[codes], clear).reshape(picture.height, -1))
+    entries, png = palette.astype(np.uint8).tobytes(), io.BytesIO()
+    if shown.all():
+        painted.putpalette(entries)
+        painted.save(png, "PNG")
+    else:
+        painted.putpalette(entries + bytes(3))
+        painted.save(png, "PNG", transparency=len(palette))
     names = ["#" + colour.tobytes().hex() for colour in palette.astype(np.uint8)]
     shares = pd.Series(counts[present] / counts.sum()).groupby(np.array(names)[nearest]).sum()
     table = shares.sort_values(ascending=False).rename_axis("colour").reset_index(name="share")

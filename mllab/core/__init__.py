@@ -1,1 +1,1 @@
-"""Plain values with no I/O, shared by every layer."""
+"""Plain values and small helpers, shared by every layer."""

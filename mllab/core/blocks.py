@@ -8,9 +8,8 @@ import pandas as pd
 
 from mllab.core.numbers import written_column
 
-Tone = Literal[
-    "plain", "answer", "heading", "caption", "hint", "code", "success", "info"
-]  # a hint is for the app only
+# A hint is for the app only.
+Tone = Literal["plain", "answer", "heading", "caption", "hint", "code", "success", "info"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -88,17 +88,18 @@ def plain_script(
             f"limits = {'None' if problem.labels else 'y[train].min(), y[train].max()'}",
             f"found[test] = {source.name(blended)}(outputs, [*weights[number].values()], limits)",
         ]
+    definitions, classes = "", ""
+    if source.definitions:
+        definitions = f"\n\n# What scikit-learn lacks for this model.\n{source.definitions}\n\n"
+    if problem.labels:
+        classes = f"labels = {source.write(problem.labels)}\nclasses = np.arange(len(labels))\n"
     script = TEMPLATE.format(
         imports="\n".join(sorted(source.imports, key=lambda line: (line.startswith("from"), line))),
-        definitions=f"\n\n# What scikit-learn lacks for this model.\n{source.definitions}\n\n"
-        if source.definitions
-        else "",
+        definitions=definitions,
         name=name,
         models=models,
         data_file=data_file,
-        classes=f"labels = {source.write(problem.labels)}\nclasses = np.arange(len(labels))\n"
-        if problem.labels
-        else "",
+        classes=classes,
         shape="(len(y), len(classes))" if problem.labels else "len(y)",
         final="" if len(pipelines) > 1 else "\nmodel.fit(X, y)  # on all rows, ready for new ones\n",
         comparison="<" if problem.folds.ordered else "!=",
@@ -108,9 +109,13 @@ def plain_script(
             for id, (call, found) in SCORES[study.task].items()
         ),
     )
+    return script, _cleaned_table(problem)
+
+
+def _cleaned_table(problem: SupervisedProblem) -> str:
     ours = pd.DataFrame({"fold": problem.folds.test_fold, "unit": problem.folds.units, "target": problem.y})
     features = pd.DataFrame(problem.X, columns=problem.encoder.get_feature_names_out()).infer_objects()
     # With a stop after it, a text such as "null" or "12" is still text when it is read back.
     for position in range(features.shape[1] - len(problem.encoder.texts), features.shape[1]):
         features.isetitem(position, features.iloc[:, position] + " .")
-    return script, csv_text(beside(features, ours, first=True))
+    return csv_text(beside(features, ours, first=True))

@@ -3,8 +3,9 @@
 from pprint import pformat
 from typing import Any
 
+from mllab.core.catalogue import Model
 from mllab.core.errors import InputError
-from mllab.core.study import OWN_MODEL, Study
+from mllab.core.study import OWN_MODEL, Entry, Study
 from mllab.core.table import Table
 from mllab.export.versions import versions
 from mllab.samples import samples
@@ -44,40 +45,36 @@ def study_script(task: Task[Any], table: Table, study: Study, path: str | None) 
     choices = {
         name: value for name, value in study.choices().items() if value not in (None, defaults.get(name))
     }
-    choices["models"] = []
-    for entry in study.entries:
-        changed = {
-            p.name: entry.params[p.name]
-            for p in task.model(entry).params
-            if entry.params[p.name] != p.default
-        }
-        if entry.id != entry.model or entry.search:
-            choices["models"].append(
-                {"id": entry.id, "model": entry.model, "params": changed, "search": entry.search}
-            )
-        else:
-            choices["models"].append((entry.model, changed) if changed else entry.model)
+    choices["models"] = [_shortest(entry, task.model(entry)) for entry in study.entries]
     arguments = []
     for name, value in choices.items():
         keyword = f"    {'labels' if name == 'target' and not task.supervised else name}="
-        written = (
-            pformat(value, width=100 - len(keyword), compact=True, sort_dicts=False)
-            if isinstance(value, list)
-            else repr(value)
-        )
-        arguments.append(keyword + written.replace("\n", "\n" + " " * len(keyword)) + ",")
+        arguments.append(f"{_assigned(keyword, value)},")
     return TEMPLATE.format(
         versions=", ".join(f"{name} {versions()[name]}" for name in ("mllab", "scikit-learn")),
         path=repr(path) if path else _own_file(table),
-        steps=f"steps = {pformat(table.steps, width=100, compact=True, sort_dicts=False)}\n"
-        if table.steps
-        else "",
+        steps=_assigned("steps = ", table.steps) + "\n" if table.steps else "",
         reading="".join(
             f", {name}={'steps' if name == 'steps' else repr(value)}" for name, value in table.reading.items()
         ),
         function=FUNCTIONS[study.task],
         arguments="\n".join(arguments),
     )
+
+
+def _shortest(entry: Entry, model: Model) -> Any:
+    """The entry as an item of `models`, without the parameters that are at their defaults."""
+    changed = {p.name: entry.params[p.name] for p in model.params if entry.params[p.name] != p.default}
+    if entry.id != entry.model or entry.search:
+        return {"id": entry.id, "model": entry.model, "params": changed, "search": entry.search}
+    return (entry.model, changed) if changed else entry.model
+
+
+def _assigned(start: str, value: Any) -> str:
+    if not isinstance(value, list):
+        return start + repr(value)
+    written = pformat(value, width=100 - len(start), compact=True, sort_dicts=False)
+    return start + written.replace("\n", "\n" + " " * len(start))
 
 
 def _own_file(table: Table) -> str:

@@ -36,17 +36,13 @@ class Source:
         if isinstance(value, np.generic):
             value = value.item()
         if isinstance(value, list | tuple):
-            ends = "[]" if isinstance(value, list) else "()"
             items = [self.write(item, indent + 4) for item in value]
-            return (
-                f"({items[0]},)"
-                if ends == "()" and len(items) == 1
-                else _joined(ends[0], items, ends[1], indent)
-            )
+            if isinstance(value, list):
+                return _joined("[", items, "]", indent)
+            return f"({items[0]},)" if len(items) == 1 else _joined("(", items, ")", indent)
         if isinstance(value, dict):
-            return _joined(
-                "{", [f"{key!r}: {self.write(item, indent + 4)}" for key, item in value.items()], "}", indent
-            )
+            items = [f"{key!r}: {self.write(item, indent + 4)}" for key, item in value.items()]
+            return _joined("{", items, "}", indent)
         if isinstance(value, float) and not np.isfinite(value):
             return f"float('{value}')"
         if isinstance(value, Pipeline):

@@ -94,7 +94,8 @@ def given_values(shaping: Shaping, step: Step) -> Step:
     values = np.array(cells, float)
     if np.isinf(values).any():
         raise InputError("Its values must be finite.")
-    cells = [cell if cell == cell else None for cell in cells]  # JSON and scripts cannot hold NaN
+    # JSON and scripts cannot hold NaN.
+    cells = [None if cell is None or math.isnan(cell) else cell for cell in cells]
     sources = items(step, "from", 0) if "from" in step else []
     for name in sources:
         shaping.values(name)

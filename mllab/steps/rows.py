@@ -23,10 +23,13 @@ TESTS = {
     "contains": "contains",
     "missing": "is missing",
 }
-ORDERED = ("above", "at_least", "below", "at_most", "equals", "between", "outside", "missing")
-COMPARISONS = dict(
-    zip(ORDERED, (operator.gt, operator.ge, operator.lt, operator.le, operator.eq), strict=False)
-)
+COMPARISONS = {
+    "above": operator.gt,
+    "at_least": operator.ge,
+    "below": operator.lt,
+    "at_most": operator.le,
+    "equals": operator.eq,
+}
 REASONS = {
     "chosen": "picked from a list",
     "selection": "selected on a map",
@@ -37,7 +40,7 @@ REASONS = {
 
 def tests_for(kind: Kind, values: pd.Series) -> tuple[str, ...]:
     if values.dtype.kind in "iufM":
-        return ORDERED
+        return (*COMPARISONS, "between", "outside", "missing")
     return ("one_of", "contains", "missing") if kind == "category" else ("contains", "equals", "missing")
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from mllab.core.errors import InputError
 from mllab.core.notes import Note
 from mllab.core.table import Kind, Step, Table
-from mllab.core.wording import joined, listed, quoted
+from mllab.core.wording import listed, quoted
 
 LONGEST_NAME = 100  # a link can name a column, and should not be able to put a page of text on the screen
 
@@ -26,13 +26,13 @@ class Shaping:
         self.notes: list[Note] = []
         self.kept = np.ones(len(base.frame), bool)
 
-    def values(self, name: Any, *kinds: Kind) -> pd.Series:
+    def values(self, name: Any, kind: Kind | None = None) -> pd.Series:
         if not isinstance(name, str) or name not in self.kinds:
             raise InputError(
                 f"There is no column {quoted(name)}. Choose from {listed(list(self.kinds), 12)}."
             )
-        if kinds and self.kinds[name] not in kinds:
-            raise InputError(f"{quoted(name)} is not a {joined(kinds)} column. Change its kind first.")
+        if kind and self.kinds[name] != kind:
+            raise InputError(f"{quoted(name)} is not a {kind} column. Change its kind first.")
         return self.changed[name] if name in self.changed else self.base.frame[name]
 
     def levels(self, values: pd.Series, given: Sequence[Any]) -> list[str]:
@@ -85,13 +85,10 @@ def number(given: Any) -> float:
 def items(step: Step, key: str, fewest: int = 1, most: float = math.inf) -> list[Any]:
     given = step.get(key)
     if not isinstance(given, list | tuple | range | np.ndarray) or not fewest <= len(given) <= most:
-        count = (
-            f"{fewest} or more"
-            if most == math.inf
-            else f"{fewest}"
-            if most == fewest
-            else f"{fewest} to {most}"
-        )
+        if most == math.inf:
+            count = f"{fewest} or more"
+        else:
+            count = f"{fewest} to {most}" if most > fewest else str(fewest)
         raise InputError(f"It needs {quoted(key)}, a list of {count}.")
     return given.tolist() if isinstance(given, np.ndarray) else list(given)
 

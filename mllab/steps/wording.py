@@ -118,19 +118,14 @@ def _formula(step: Step) -> str:
             return f"which is {first} divided by {rest[0]}"
         case "days":
             return f"the days from {first} to {rest[0]}"
+        case "log" if step["plus"]:
+            return f"the logarithm of {first} plus {step['plus']:g}"
         case "log":
-            return (
-                f"the logarithm of {first} plus {step['plus']:g}"
-                if step["plus"]
-                else f"the logarithm of {first}"
-            )
+            return f"the logarithm of {first}"
+        case "bins" if len(step["edges"]) > 8:
+            return f"{first} in {len(step['edges']) + 1} bins"
         case "bins":
-            edges = [in_full(edge) for edge in step["edges"]]
-            return (
-                f"which cuts {first} at {joined(edges)}"
-                if len(edges) <= 8
-                else f"{first} in {len(edges) + 1} bins"
-            )
+            return f"which cuts {first} at {joined([in_full(edge) for edge in step['edges']])}"
         case "order":
             return f"which numbers the levels of {first} in the order {listed(step['levels'])}"
     return "kept from a result"

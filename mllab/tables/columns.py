@@ -168,7 +168,7 @@ def _numbers(column: Distinct, style: Style, insist: bool) -> Column | None:
         return None
     shown = parsed.decimal if parsed.clear or parsed.two_way else style.decimal
     result = _number_column(values[column.codes], replace(style, decimal=shown))
-    result.remarks += _stray_remarks(column, strays, "a number", "" if insist else "kinds") + remarks
+    result.remarks += _stray_remarks(column, strays, "a number", offer=not insist) + remarks
     if (parsed.percent & read).any():
         fractions = percentages.as_fractions(result.values, parsed.percent[column.codes])
         result.values, result.percent = numbers.tightened(fractions), True
@@ -203,7 +203,7 @@ def _durations(name: str, column: Distinct, style: Style) -> Column | None:
     example = int(read.argmax())
     text = f"times were read as seconds: {quoted(column.texts[example].as_py())} is {values[example]:,.10g}."
     result.remarks += [Remark(text, "Keep them as labels", "kinds", "category")]
-    result.remarks += _stray_remarks(column, strays, "a duration", "")
+    result.remarks += _stray_remarks(column, strays, "a duration", offer=False)
     return result
 
 
@@ -224,7 +224,7 @@ def _dates(column: Distinct, style: Style, insist: bool, name: str) -> Column | 
     strays = ~read & ~gaps
     if not insist and not _mostly_values(column, read, strays):
         return None
-    remarks = _stray_remarks(column, strays, "a date", "" if insist else "kinds")
+    remarks = _stray_remarks(column, strays, "a date", offer=not insist)
     if parsed.short_years.any() and style.last_year not in (None, dates.USUAL_LAST_YEAR):
         years = parsed.years()
         remarks.append(Remark(f"two-digit years were read as {years.min()} to {years.max()}."))
@@ -250,14 +250,14 @@ def _mostly_values(column: Distinct, read: np.ndarray, strays: np.ndarray) -> bo
     return bool(bad <= 0.15 * good or (strays.sum() <= 3 and read.sum() >= 5 * strays.sum()))
 
 
-def _stray_remarks(column: Distinct, strays: np.ndarray, expected: str, option: str) -> list[Remark]:
+def _stray_remarks(column: Distinct, strays: np.ndarray, expected: str, offer: bool) -> list[Remark]:
     if not strays.any():
         return []
     count = counted(int(column.counts[strays].sum()), "cell")
     examples = listed([excerpt(text) for text in column.texts.filter(strays)[:4].to_pylist()])
     row = int(strays[column.codes].argmax()) + 1
     text = f"{count} could not be read as {expected} and became missing: {examples} (first in row {row:,})."
-    return [Remark(text, option and "Read the column as labels", option, "category")]
+    return [Remark(text, "Read the column as labels", "kinds", "category") if offer else Remark(text)]
 
 
 def _category_column(column: Distinct, style: Style) -> Column:

@@ -45,6 +45,7 @@ BIRTH = re.compile(
 )
 FORWARD = re.compile(r"(^| )(due|end|until)( |$)|expir|maturi|forecast|deadline|fällig|到期")
 LONGEST_LIFE = 110
+SPREADSHEET_1970 = 25_569  # its count of days on 1 January
 NAT = np.datetime64("NaT", "us")
 
 
@@ -119,15 +120,20 @@ def last_year(usual: Dates, words: str) -> int:
 
 
 def from_numbers(values: np.ndarray) -> np.ndarray:
-    """Dates from 20240131, a year, seconds since 1970 or a spreadsheet's count of days."""
+    """Dates from 20240131, a year, seconds or milliseconds since 1970 or a spreadsheet's count of days."""
     known = np.where(np.abs(values) < 1e14, values, 0).astype(np.float64)
     whole = known.astype(np.int64)
     middle = np.median(known[known != 0]) if known.any() else 0
     if 1e7 < middle < 1e8:
         return np.where(whole > 1e7, _days(whole // 10000, whole // 100 % 100, whole % 100), NAT)
     if 1000 < middle < 2500:
-        return np.where(whole > 1000, _days(whole, whole * 0 + 1, whole * 0 + 1), NAT)
-    seconds = known / 1000 if middle > 1e11 else known if middle > 1e8 else (known - 25569) * 86400
+        return np.where(whole > 1000, _days(whole, 1, 1), NAT)
+    if middle > 1e11:
+        seconds = known / 1000
+    elif middle > 1e8:
+        seconds = known
+    else:
+        seconds = (known - SPREADSHEET_1970) * 86400
     plausible = (known > 0) & (np.abs(seconds) < 1e10)
     return np.where(plausible, (seconds * 1000).round().astype(np.int64).astype("datetime64[ms]"), NAT)
 
@@ -151,7 +157,7 @@ def _mondays(texts: pa.Array) -> pa.Array:
     year, week = (
         _numbers(pc.utf8_slice_codeunits(digits, *ends)).astype(np.int64) for ends in ((0, 4), (4, 6))
     )
-    fourth = _days(year, year * 0 + 1, year * 0 + 4).astype("datetime64[D]")
+    fourth = _days(year, 1, 4).astype("datetime64[D]")
     mondays = np.busday_offset(fourth, week - 1, roll="backward", weekmask="Mon")
     return pc.if_else(is_week & (week >= 1) & (week <= 53), pa.array(mondays.astype(str), texts.type), texts)
 
@@ -160,9 +166,9 @@ def _numbers(texts: pa.Array) -> np.ndarray:
     return pc.if_else(pc.equal(texts, ""), "0", texts).cast(pa.float64()).to_numpy()
 
 
-def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
+def _days(year: np.ndarray, month: np.ndarray | int, day: np.ndarray | int) -> np.ndarray:
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
+    days = months.astype("datetime64[D]") + np.asarray(day - 1, "timedelta64[D]")
     real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
     return np.where(real & (year >= 1000) & (year <= 9999), days, NAT)
 

@@ -28,9 +28,8 @@ LEGACY = {
     "cp850": "Western, DOS",
 }
 SAMPLED_BYTES = 200_000
-NO_WORDS = re.compile(
-    "[\x80-\x9f\u2200-\u25ff\ue000-\uf8ff]"
-)  # controls, operators, box drawing, private use
+# Controls, operators, box drawing and private use.
+NO_WORDS = re.compile("[\x80-\x9f\u2200-\u25ff\ue000-\uf8ff]")
 WESTERN = b"the words of the table"  # with no language around them, chardet takes £ and ² for Polish letters
 BETWEEN_WORDS = re.compile(rb"[,;\t\r\n][-0-9.,;\t\r\n ]*")
 
@@ -78,11 +77,9 @@ def _words(data: bytes) -> bytes:
     words = {word.translate(None, b"0123456789"): word for word in BETWEEN_WORDS.split(sample)}.values()
     if b"\0" in sample:  # UTF-16, or no text at all
         return b",".join(words) or sample
-    return (
-        b",".join([*(word for word in words if not word.isascii()), WESTERN])
-        if not sample.isascii()
-        else sample
-    )
+    if sample.isascii():
+        return sample
+    return b",".join([*(word for word in words if not word.isascii()), WESTERN])
 
 
 def _some(text: str) -> str:

@@ -33,5 +33,6 @@ def read_file(data: bytes, options: Options, keep_rows: bool = False) -> Grid:
         trimming.trim(grid, keep_rows)
     if member and len(members) > 1:
         grid.detected = {"sheet": member, "sheets": members} | grid.detected
-        grid.remarks[:0] = sources.other_parts("file", members, member) if options.sheet is None else []
+        if options.sheet is None:
+            grid.remarks[:0] = sources.other_parts("file", members, member)
     return grid

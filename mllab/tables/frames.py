@@ -9,7 +9,7 @@ import pyarrow as pa
 from mllab.core.errors import InputError
 from mllab.tables.cells import Cells, Grid, text_cells
 
-NUMERIC_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal"}
+NUMERIC_OBJECTS = {"floating", "mixed-integer-float", "decimal"}  # integers go as text, which keeps long ones
 
 
 def read_frame(frame: pd.DataFrame) -> Grid:
@@ -65,7 +65,7 @@ def _plain(series: pd.Series) -> Cells:
     if held == "bytes":
         series = series.str.decode("utf-8", "replace")
     try:
-        if held in NUMERIC_OBJECTS - {"integer"}:
+        if held in NUMERIC_OBJECTS:
             return series.map(float, na_action="ignore").astype("Float64").astype("float64")
         return as_text(series.map(str, na_action="ignore") if held.startswith("mixed") else series)
     except (UnicodeError, OverflowError) as error:

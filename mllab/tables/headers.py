@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from mllab.core.table import Kind
 
+QUALTRICS_IDS = ('{"ImportId":', "{'ImportId':")
 ORANGE_TYPE = re.compile(r"c|continuous|d|discrete|s|string|text|t|time|basket")
 ORANGE_FLAGS = re.compile(r"((class|c|meta|m|ignore|i|weight|w|-dc|\S+=\S*)( +|$))*")
 ORANGE_PREFIX = re.compile(r"([cmi]?[CDST]|[cmi]|[CDST][cmi])#(?=.)")
@@ -21,9 +22,7 @@ class Header:
 def known_header(rows: list[list[str]]) -> Header | None:
     names = rows[0]
     for position, row in enumerate(rows[1:3], 1):
-        if sum(cell.startswith('{"ImportId":') or cell.startswith("{'ImportId':") for cell in row) * 2 > len(
-            row
-        ):
+        if sum(cell.startswith(QUALTRICS_IDS) for cell in row) * 2 > len(row):
             return Header("Qualtrics", names, position)
     if len(rows) > 2 and _are_orange_types(rows[1], rows[3:]):
         # A row of flags that is wholly blank is not among the rows.

@@ -22,7 +22,7 @@ NOT_TABLES = {
     rb"%PDF-": "a PDF",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM....\0\0\0\0|RIFF....WEBP": "a picture",
     rb"SQLite format 3": "a database",
-    rb"Rar!\x1a|7z\xbc\xaf|\x28\xb5\x2f\xfd": "an archive other than zip or gzip",
+    rb"Rar!\x1a|7z\xbc\xaf|\x28\xb5\x2f\xfd": "an archive other than zip, tar, gzip, bzip2 or xz",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|table|\?xml)[\s>]": "a web page or XML",
     rb"\{\\rtf": "a text document",
     rb"version https://git-lfs": "a Git LFS pointer",
