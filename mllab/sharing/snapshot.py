@@ -53,6 +53,7 @@ class Snapshot:
 
 def snapshot(results: "Results[Any]", with_rows: bool) -> Snapshot:
     """The report's views and the open one. Without rows, nothing in it singles out a row of the table."""
+    results = results.viewed(replace(results.state, private={}))  # such as a file to predict
     opened = open_view(results)
 
     def wanted(view: View[Any]) -> bool:

@@ -26,7 +26,7 @@ from mllab.sharing.snapshot import read_snapshot
 from mllab.store import shares
 from mllab.store.shares import Store
 from mllab.tasks import folds
-from mllab.views.state import Threshold, ViewState
+from mllab.views.state import Threshold, Upload, ViewState
 from mllab.views.view import open_view, sections
 from tests.store.tables import STUDIES, houses, houses_csv
 
@@ -87,6 +87,16 @@ def test_the_sharers_model_and_threshold_travel():
     cells = next(block for block in shown.blocks if isinstance(block, Plot)).spec["datasets"]["rows-0"]
     called = (results.held_out(last)["probability of small"] >= 0.2).sum()
     assert sum(cell["rows"] for cell in cells if cell["predicted"] == "small") == called
+
+
+def test_rows_that_were_typed_or_uploaded_for_prediction_are_in_no_share():
+    results = results_of("regression")
+    new = Upload("new.csv", houses().head(2).assign(owner="UNSHARED").to_csv(index=False).encode())
+    private = {"predict_file.file": new, "predict_row.row": "UNSHARED"}
+    for view in ("predict_file", "predict_row"):
+        opened = results.viewed(ViewState(view, private=private))
+        assert "UNSHARED" in repr(opened.view(view))
+        assert b"UNSHARED" not in pack_share(opened, with_data=True)["shown.json"]
 
 
 def test_failed_and_cancelled_models_come_back_as_they_were(monkeypatch):
