@@ -3,7 +3,7 @@
 import time
 from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
 
@@ -33,7 +33,8 @@ def date(moment: float) -> str:
 def address(page: str, **query: str) -> str:
     """As this visitor's browser reaches the app, whatever proxy lies between."""
     here = (st.context.url or "").replace("/~/+", "").rstrip("/")  # Community Cloud frames apps at /~/+/
-    return f"{here.removesuffix(f'/{page}')}/{page}?" + "&".join(f"{k}={v}" for k, v in query.items())
+    home, _, last = here.rpartition("/")
+    return f"{home if last in TASKS else here}/{page}?{urlencode(query)}"
 
 
 def show_address(link: str) -> None:
