@@ -10,6 +10,7 @@ from streamlit.testing.v1 import AppTest
 import mllab
 from mllab.core.blocks import Button, Download, Plot
 from mllab.views.data import VIEWS
+from mllab.views.data.pair_charts import pair_chart, usual_level
 from mllab.workspace.values import Dataset
 from tests.views.test_every_view import hostile, pixels, tiny
 
@@ -85,6 +86,12 @@ def test_every_view_is_drawn_and_its_button_does_what_it_says(name, rounds=1):
                     assert len(table.frame) - len(dataset.table.frame) == int(block.label.split()[2])
     app = AppTest.from_function(draw_in_app, args=(Dataset(table),), default_timeout=120).run()
     assert not app.exception and not app.error
+
+
+def test_a_rate_is_found_for_two_values_with_endless_decimals():
+    table = mllab.read_table(pd.DataFrame({"y": np.array([2, 1, 2, 2] * 5) / 3, "group": list("aabb") * 5}))
+    figures = pair_chart(table, "y", "group", usual_level(table.frame["y"]))[1]
+    assert figures.set_index("group")["rate"].to_dict() == {"a": 0.5, "b": 1}
 
 
 def add_a_column(dataset):

@@ -11,6 +11,7 @@ import mllab
 from mllab.analysis.exploring import matching_rows, region_labels
 from mllab.charts import lettering
 from mllab.core.blocks import Grid, Plot
+from mllab.steps import leaving_out
 from mllab.views.state import ViewState
 from mllab.views.view import sections
 
@@ -105,3 +106,10 @@ def test_no_two_perplexity_maps_of_a_small_table_are_alike(arrests):
     captions = [plot.spec["concat"][0]["title"]["text"] for plot in blocks(arrests, "sweep", Plot)]
     assert [caption.split(" · ")[0] for caption in captions] == [f"t-SNE, perplexity {n}" for n in (2, 6, 16)]
     assert len(arrests.sweep("tsne", [5, 30, 100]).finished) == 2
+
+
+def test_pictures_keep_their_rows_numbers_when_others_are_left_out():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 9))).add_prefix("x")
+    table = mllab.read_table(frame, steps=[leaving_out(mllab.read_table(frame), [0, 1])])
+    chart = mllab.compare_embeddings(table, models=["pca"]).chart("pictures", shape=(3, 3))
+    assert rows_with(chart.to_dict(), "caption")["caption"].tolist() == [f"Row {n}" for n in range(3, 13)]

@@ -14,7 +14,7 @@ from mllab.analysis.columns import (
     level_counts,
 )
 from mllab.analysis.relations import rate_by, spread_by
-from mllab.charts.style import COLOURS, GREY, Chart, colour_scale, legend, plain, title
+from mllab.charts.style import COLOURS, GREY, Chart, colour_scale, legend, plain, sample_of, title
 from mllab.core.errors import InputError
 from mllab.core.sampling import sample_rows
 from mllab.core.table import Table
@@ -30,7 +30,7 @@ ROWS = alt.Tooltip("rows:Q", title="Rows", format=",")
 
 
 def levels_of(values: pd.Series) -> list[str]:
-    """Of a category, or of a number with two values, as 0 and 1 are. None for any other number."""
+    """Of a category, or of a number with two values, as 0 and 1 are. Other numbers have no levels."""
     if values.dtype == "category":
         return [str(level) for level in values.cat.categories]
     if not has_more_than(values, 2) and len(found := np.unique(values.dropna())) == 2:
@@ -75,8 +75,8 @@ def pair_chart(
         ), figures
     if level is None:
         return _stacked(groups, values, y, x, rows), None
-    hits = values.cat.codes == levels.index(level) if values.dtype == "category" else values == float(level)
-    figures = _sorted(rate_by(groups, hits.to_numpy()), None if ordered else "rate")
+    codes = values.cat.codes.to_numpy() if values.dtype == "category" else pd.factorize(values, sort=True)[0]
+    figures = _sorted(rate_by(groups, codes == levels.index(level)), None if ordered else "rate")
     return _rates(figures, f"{y} = {level}", x, rows), figures
 
 
@@ -169,9 +169,7 @@ def _scatter(table: Table, y: str, x: str, colour: str | None) -> Chart:
     if len(shown) < len(rows):  # a sample would miss the extremes, which are what one looks for
         shown = np.union1d(shown, [*both.idxmin(), *both.idxmax()])
     points = both.iloc[shown].assign(row=table.row_numbers(rows[shown]))
-    which = (
-        f"All {len(rows):,} rows" if len(shown) == len(rows) else f"{len(shown):,} of the {len(rows):,} rows"
-    )
+    which = sample_of(len(shown), len(rows), "rows").capitalize()
     if len(rows) < len(table.frame):
         which += " that have both"
     field, scale = (

@@ -35,7 +35,7 @@ def pictures_chart(
     """`rows` are positions in the table; by default a seeded sample."""
     (names, shape), shown = pixels_of(results, shape), _shown(results, rows, MOST_PICTURES)
     pixels = results.table.frame[names].iloc[shown].to_numpy(float, na_value=np.nan)
-    captions = [f"Row {row + 1:,}" for row in shown]
+    captions = _captions(results, shown)
     return image_grid(pixels, shape, "Rows as pictures", captions=captions, columns=columns)
 
 
@@ -63,7 +63,7 @@ def denoised_pictures_chart(
     pixels = np.vstack([frame[names].iloc[shown].to_numpy(float, na_value=np.nan) for frame in pair])
     low, high = np.nanquantile(pixels[len(shown) :], [0.05, 0.99])
     subtitle = f"Below, rebuilt from {results.component_count(count, share)} of the components."
-    captions = [f"Row {row + 1:,}" for row in shown] + ["Denoised"] * len(shown)
+    captions = _captions(results, shown) + ["Denoised"] * len(shown)
     return image_grid(
         pixels,
         shape,
@@ -80,6 +80,10 @@ def _shown(results: ReductionResults, rows: Sequence[int] | None, most: int) -> 
     if not len(among) or not np.isin(among, results.problem.rows).all():
         raise InputError(f"Give the positions of some rows, from 0 to {len(results.problem.rows) - 1:,}.")
     return among[sample_rows(len(among), most, results.study.seed)]
+
+
+def _captions(results: ReductionResults, rows: np.ndarray) -> list[str]:
+    return [f"Row {number:,}" for number in results.table.row_numbers(rows)]
 
 
 def _controls(results: ReductionResults, chosen: Chosen) -> Iterator[Control]:
