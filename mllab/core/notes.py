@@ -28,17 +28,24 @@ class Note(str):
     """`reveals_rows` marks a note that quotes a cell or points at a row. Results-only shares omit it.
 
     Names of columns, and of a classifier's classes, do not count as cells.
+    A caveat that names `models` by id stands beside the answer only while one of them is the chosen model.
     """
 
     kind: NoteKind
     reveals_rows: bool
     remedy: Remedy | None
+    models: tuple[str, ...]
 
     def __new__(
-        cls, text: str, kind: NoteKind = "method", reveals_rows: bool = False, remedy: Remedy | None = None
+        cls,
+        text: str,
+        kind: NoteKind = "method",
+        reveals_rows: bool = False,
+        remedy: Remedy | None = None,
+        models: tuple[str, ...] = (),
     ) -> Self:
         note = super().__new__(cls, text)
-        note.kind, note.reveals_rows, note.remedy = kind, reveals_rows, remedy
+        note.kind, note.reveals_rows, note.remedy, note.models = kind, reveals_rows, remedy, models
         return note
 
 

@@ -59,10 +59,8 @@ class Page:
             asked |= {"rank_by": earlier.study.rank_by, "positive": earlier.study.positive}
 
         def start(**changed: Any) -> Comparison:
-            study, limit = (
-                self.task.design(self.table, **asked | changed),
-                self.form.choices.get("time_limit"),
-            )
+            study = self.task.design(self.table, **asked | changed)
+            limit = self.form.choices.get("time_limit")
             return Comparison.start(results_type(self.task.id), self.table, study, limit, earlier)
 
         try:
@@ -91,7 +89,14 @@ class Page:
         self._fill_form(comparison)
         return self._keep(comparison, state)
 
+    def revise(self, results: Any, **choices: Any) -> KeptRun:
+        """Run their study with some choices changed, under the form's time limit unless that is one."""
+        choices.setdefault("time_limit", self.form.choices.get("time_limit"))
+        return self.begin(results.start_revised(**choices))
+
     def reopen(self, run: KeptRun) -> None:
+        if run not in self.runs:  # another tab has deleted it
+            return
         dataset = self.workspace.current = self.runs[run]
         dataset.open_runs[self.task.id] = run
         replace(self, dataset=dataset)._fill_form(run.comparison)

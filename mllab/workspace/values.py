@@ -112,7 +112,7 @@ class Dataset:
 
     def remove(self, run: KeptRun) -> None:
         run.comparison.stop()
-        self.runs.remove(run)
+        self.runs = [one for one in self.runs if one is not run]  # another tab may have removed it
         if self.open_runs.get(run.task) is run:
             del self.open_runs[run.task]
 
@@ -147,7 +147,7 @@ class Workspace:
     def remove(self, dataset: Dataset) -> None:
         for run in list(dataset.runs):
             dataset.remove(run)
-        self.datasets.remove(dataset)
+        self.datasets = [one for one in self.datasets if one is not dataset]
         if self.current is dataset:
             self.current = self.datasets[-1] if self.datasets else None
 

@@ -10,7 +10,7 @@ from sklearn.preprocessing import scale
 import mllab
 from mllab.analysis.exploring import matching_rows, region_labels
 from mllab.charts import lettering
-from mllab.core.blocks import Grid, Plot
+from mllab.core.blocks import Caveat, Grid, Plot
 from mllab.steps import leaving_out
 from mllab.views.state import ViewState
 from mllab.views.view import sections
@@ -113,3 +113,11 @@ def test_pictures_keep_their_rows_numbers_when_others_are_left_out():
     table = mllab.read_table(frame, steps=[leaving_out(mllab.read_table(frame), [0, 1])])
     chart = mllab.compare_embeddings(table, models=["pca"]).chart("pictures", shape=(3, 3))
     assert rows_with(chart.to_dict(), "caption")["caption"].tolist() == [f"Row {n}" for n in range(3, 13)]
+
+
+def test_only_the_chosen_maps_caveats_stand_above_it(penguins):
+    def warned(view, model):
+        return [block.text.split(":")[0] for block in blocks(penguins, view, Caveat, model=model)]
+
+    assert (warned("answer", None), warned("leaderboard", None)) == ([], ["Isomap", "LLE"])
+    assert (warned("answer", "lle"), warned("leaderboard", "lle")) == (["LLE"], ["Isomap"])

@@ -7,8 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 from mllab.core.blocks import Bullets
+from mllab.core.notes import Remedy
 from mllab.engine import run
 from mllab.engine.visitor import Visitor, current_visitor
+from mllab.views.common.answer import rerun
 from mllab.views.view import sections
 from mllab.workspace.differences import differences
 from tests.samples import linear, mixed
@@ -102,3 +104,23 @@ def test_leaving_out_a_selection_selects_nothing_on_the_new_map():
     next(one for one in section.blocks if getattr(one, "label", "") == "Leave out these rows").press(page)
     assert len(page.run.comparison.wait().problem.rows) == 40 - selected
     assert page.state.values == {"maps.colour": "b"}
+
+
+def test_a_remedy_keeps_the_forms_time_limit(monkeypatch):
+    page, limits = page_with_run("regression", houses(), **STUDIES["regression"]), []
+    results = page.run.results()
+    monkeypatch.setattr(results, "start_revised", lambda **given: limits.append(given) or page.run.comparison)
+    page.form.choices["time_limit"] = 3000
+    for choices in ({"seed": 1}, {"time_limit": 9000}):
+        rerun(results, Remedy("Again", choices)).press(page)
+    assert limits == [{"seed": 1, "time_limit": 3000}, {"time_limit": 9000}]
+
+
+def test_a_second_tab_may_press_the_buttons_of_what_the_first_has_removed():
+    page = page_with_run("regression", houses(), **STUDIES["regression"])
+    run = page.run
+    for _ in range(2):
+        page.dataset.remove(run)
+        page.workspace.remove(page.dataset)
+        page.reopen(run)
+    assert page.workspace.current is None and not page.workspace.datasets and not page.run

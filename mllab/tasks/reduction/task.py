@@ -96,19 +96,21 @@ def _notes(problem: MatrixProblem, study: Study, names: pd.Series, maps: Values)
             continue
         name = names[entry.id]
         if len(values["points"]) < count:
-            sampled[len(values["points"])].append(name)
+            sampled[len(values["points"])].append(entry.id)
         for param, used in values["used"].items():
             if (asked := entry.params[param]) not in (None, used):
                 notes.append(
                     Note(f"{name}: {param} {asked:g} needs more different rows, so {used:.3g} was used.")
                 )
-        notes += [Note(f"{name}: {note}", "caveat") for note in values["notes"]]
+        notes += [Note(f"{name}: {note}", "caveat", models=(entry.id,)) for note in values["notes"]]
     return notes + [
         Note(
-            f"{', '.join(methods)}: mapped a seeded sample of {size:,} of the {count:,} rows, to stay fast.",
+            f"{', '.join(names[ids])}: mapped a seeded sample of {size:,} of the {count:,} rows, "
+            "to stay fast.",
             "caveat",
+            models=tuple(ids),
         )
-        for size, methods in sampled.items()
+        for size, ids in sampled.items()
     ]
 
 

@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 
 def _blocks(results: Results[Any], chosen: Chosen) -> Blocks:
     yield Text(results.answer, "answer")
-    yield from (with_remedy(results, note) for note in results.notes if note.kind == "caveat")
+    yield from (with_remedy(results, note) for note in results.notes if heads_the_page(results, note))
+
+
+def heads_the_page(results: Results[Any], note: Note) -> bool:
+    """Caveats about other models than the chosen one stand under the leaderboard instead."""
+    return note.kind == "caveat" and (not note.models or results.entry().id in note.models)
 
 
 def with_remedy(results: Results[Any], note: Note) -> Caveat:
@@ -22,7 +27,7 @@ def with_remedy(results: Results[Any], note: Note) -> Caveat:
 
 
 def rerun(results: Results[Any], remedy: Remedy) -> Button:
-    return Button(remedy.label, lambda page: page.begin(results.start_revised(**remedy.choices)))
+    return Button(remedy.label, lambda page: page.revise(results, **remedy.choices))
 
 
 ANSWER = View("answer", "The answer", HEADLINE, _blocks, reveals_rows=False, in_report=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from mllab.core.blocks import Leaderboard
-from mllab.views.common.answer import with_remedy
+from mllab.views.common.answer import heads_the_page, with_remedy
 from mllab.views.standings import standings
 from mllab.views.view import FOOT, Blocks, Chosen, View
 
@@ -22,7 +22,9 @@ def leaderboard(results: Results[Any], every_score: bool = False) -> Leaderboard
 
 def _blocks(results: Results[Any], chosen: Chosen) -> Blocks:
     yield leaderboard(results)
-    yield from (with_remedy(results, note) for note in results.notes if note.kind == "shortcut")
+    for note in results.notes:
+        if note.kind in ("shortcut", "caveat") and not heads_the_page(results, note):
+            yield with_remedy(results, note)
 
 
 LEADERBOARD = View("leaderboard", "Leaderboard", FOOT, _blocks, reveals_rows=False, in_report=True)

@@ -118,8 +118,8 @@ def _show_unpenalised(results: SupervisedResults, page: Any) -> None:
         if (entry.model, entry.params, entry.search) == (wanted.model, wanted.params, 0):
             page.state.model = entry.id
             return
-    comparison = results.start_revised(models=[*choices["models"], added])
-    page.begin(comparison).state.model = comparison.study.entries[-1].id
+    run = page.revise(results, models=[*choices["models"], added])
+    run.state.model = run.comparison.study.entries[-1].id
 
 
 EQUATION = View("equation", "Equation", "Explain", _blocks, _controls, _linear, charts={"terms": terms_chart})
