@@ -159,8 +159,10 @@ def _column_editor(table: Table) -> None:
         _change("missing", missing)
         st.session_state[EDITS] = st.session_state.get(EDITS, 0) + 1
 
+    missing, profiles = table.options.get("missing", {}), _profiles(table.digest, columns, table)
+    profiles.insert(2, "stand_ins", [", ".join(missing.get(name, ())) for name in profiles["name"]])
     st.data_editor(
-        _profiles(table.digest, columns, table),
+        profiles,
         column_config={
             "name": "Column",
             "kind": st.column_config.SelectboxColumn("Kind", options=KINDS, required=True, width=100),
@@ -193,9 +195,5 @@ def _with_stand_ins(missing: dict[str, list[str]], column: str, text: str) -> di
 
 @st.cache_data(max_entries=2, scope="session", show_spinner=False)
 def _profiles(digest: str, columns: list[str], _table: Table) -> pd.DataFrame:
-    fields = ["name", "kind", "stand_ins", "missing", "distribution", "values", "unusable"]
-    missing = _table.options.get("missing", {})
-    rows = [
-        row | {"stand_ins": ", ".join(missing.get(row["name"], ()))} for row in summarise(_table, columns)
-    ]
-    return pd.DataFrame(rows, columns=fields).fillna({"unusable": ""})
+    fields = ["name", "kind", "missing", "distribution", "values", "unusable"]
+    return pd.DataFrame(summarise(_table, columns), columns=fields).fillna({"unusable": ""})

@@ -44,7 +44,10 @@ def draw_control(
     control: Control, value: Any, key: str, changed: Callable[[Any], object], width: Any = None
 ) -> None:
     label = literal(control.label)
-    looks: dict[str, Any] = {"help": control.help, "width": width or WIDTHS.get(control.kind, "content")}
+    looks: dict[str, Any] = {
+        "help": control.help and literal(control.help),
+        "width": width or WIDTHS.get(control.kind, "content"),
+    }
     if control.options or control.kind == "several":
         _draw_options(control, value, key, changed, looks)
     elif control.kind == "toggle":

@@ -1,6 +1,7 @@
 """Every view of every task, on every surface and with no browser, for several awkward tables."""
 
 import json
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -63,6 +64,14 @@ def results_of(task, table):
     return results.viewed(ViewState(thresholds=thresholds, private={"predict_file.file": rows}))
 
 
+def markdown_of(app):
+    """Whatever Streamlit reads as Markdown, less its code spans, which are inert."""
+    for element in app.main:
+        if element.type != "code":
+            for field in ("body", "label", "help"):
+                yield re.sub(r"(`+) .*? \1", "", getattr(getattr(element, "proto", None), field, ""))
+
+
 def draw_in_app(results):
     from types import SimpleNamespace
 
@@ -98,6 +107,7 @@ def test_every_view_reaches_every_surface(task, table):
 
     app = AppTest.from_function(draw_in_app, args=(results,), default_timeout=120).run()
     assert not app.exception and not app.error
+    assert not [text for text in markdown_of(app) if "长" in text and not text.startswith("<")]
     assert len(app.get("vega_lite_chart")) == sum(isinstance(b, Plot) for one in drawn for b in one.blocks)
 
 

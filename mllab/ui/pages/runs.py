@@ -33,21 +33,24 @@ def draw_runs(page: Page) -> None:
             _side_by_side(page)
 
 
-def _described(page: Page, run: KeptRun) -> str:
+def _outcome(run: KeptRun) -> str:
     results = run.comparison.results()
     if not run.comparison.run.done:
         return "running"
     if not results.best:
         return "no result"
     metric = results.task.metrics[results.study.rank_by]
-    said = f"{results.name(results.best)}, {metric.written(results.leaderboard.at[results.best, metric.id])}"
-    return said if page.runs[run] is page.dataset else f"{quoted(results.table.name)}, {said}"
+    return f"{results.name(results.best)}, {metric.written(results.leaderboard.at[results.best, metric.id])}"
+
+
+def _elsewhere(page: Page, run: KeptRun) -> str:
+    return "" if page.runs[run] is page.dataset else f" on {quoted(run.comparison.table.name)}"
 
 
 def _button(page: Page, run: KeptRun) -> None:
     title = code(run.name) if run.name else f"**{run.title}**"
     st.button(
-        f"{title} :small[{literal(_described(page, run))}]",
+        f"{title}{literal(_elsewhere(page, run))} :small[{literal(_outcome(run))}]",
         f"run.{run.number}",
         on_click=page.reopen,
         args=(run,),
@@ -67,7 +70,7 @@ def _edit(page: Page, run: KeptRun) -> None:
 @st.dialog("Two runs side by side", width="large")
 def _side_by_side(page: Page) -> None:
     with guarded():
-        runs = {f"{run.number}. {run.name or _described(page, run)}": run for run in page.runs}
+        runs = {f"{run.number}. {run.name or _outcome(run)}{_elsewhere(page, run)}": run for run in page.runs}
         latest = list(runs.values()).index(page.run) if page.run else 0
         left, right = st.columns(2)
         first = left.selectbox("First run", list(runs), (latest + 1) % len(runs))

@@ -41,7 +41,7 @@ def segment_blocks(results: SupervisedResults, by: str) -> Blocks:
     table = scores.reset_index().astype({"segment": str})
     names = {name: headings.get(name, name.replace("_", " ").capitalize()) for name in table}
     shares = [names[name] for name in ("share_wrong", "recall", "precision") if name in names]
-    yield Grid(table.rename(columns=names), f"Scores by {by}", shares)
+    yield Grid(table.rename(columns=names), f"Scores by {quoted(by)}", shares)
 
 
 def _blind_spot(scores: pd.DataFrame, by: str, label: Any) -> Blocks:
