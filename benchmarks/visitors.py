@@ -10,7 +10,6 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -131,7 +130,7 @@ def links() -> None:
                 return time.perf_counter() - start
 
         for kind, with_data in {"results only": False, "with data": True}.items():
-            Store(str(Path(folder)), 1e9).save(kind, pack_share(results, with_data), 1)
+            Store(folder, 1e9).save(kind, pack_share(results, with_data), 1)
             with serve(port, MLLAB_STORE=folder) as server:
                 cold = seconds_to("the baseline's", f"{server.url}/regression?share={token_of(kind)}")
                 time.sleep(4)
@@ -139,16 +138,18 @@ def links() -> None:
             print(f"Link, {kind}, after a restart: {cold:.1f} s (aim: 2); an empty page takes {floor:.1f} s")
 
 
-if __name__ == "__main__":
-    loads = [
-        part for part in (memory, together, visits, fairness) if part.__name__ in sys.argv or not sys.argv[1:]
-    ]
-    if "links" in sys.argv or not sys.argv[1:]:
-        links()
-    if "crowding" in sys.argv or not sys.argv[1:]:
-        crowding()
-    if loads:
+def main() -> None:
+    with_own_server, on_one_server = [links, crowding], [memory, together, visits, fairness]
+    asked = sys.argv[1:] or [part.__name__ for part in with_own_server + on_one_server]
+    for part in with_own_server:
+        if part.__name__ in asked:
+            part()
+    if loads := [part for part in on_one_server if part.__name__ in asked]:
         with serve(**SETTINGS) as running:
             visit(running, table(100, 99))
             for part in loads:
                 part(running)
+
+
+if __name__ == "__main__":
+    main()

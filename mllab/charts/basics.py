@@ -10,4 +10,5 @@ COLOURS = (
     *("#AA4499", "#6699CC", "#CC6677", "#66A61E", "#EE8866", "#A6761D", "#33BBEE", "#EE3377", "#7F9FB0"),
     *("#BBCC33", "#B07AA1", "#4F7F6F"),
 )
-GREY = "#8A8F98"
+GREY, INK, ACCENT = "#8A8F98", "#1A1A1A", COLOURS[5]
+DAY = 86_400_000  # in milliseconds, which is how a chart counts time

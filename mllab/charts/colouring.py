@@ -8,9 +8,8 @@ from mllab.charts.style import COLOURS, GREY, plain
 
 MOST_LEVELS, MOST_CODES = 20, 12
 MISSING, OTHER = "(missing)", "(other)"
-VIRIDIS = alt.Scale(
-    scheme=alt.SchemeParams("viridis", extent=[0.12, 0.95])
-)  # its ends vanish on dark or light
+# Without its ends, which vanish on a dark or a light page.
+VIRIDIS = alt.Scale(scheme=alt.SchemeParams("viridis", extent=[0.12, 0.95]))
 CHANCE_TO_PERFECT = alt.Scale(
     domain=[0.5, 0.8, 1], range=["#C2181B", "#E69F00", "#56B4E9"], clamp=True, interpolate="lab"
 )
@@ -41,15 +40,10 @@ def colouring(
             titleLimit=300,
         )
         return values, alt.Color(f"{field}:{kind}", scale=gradient or VIRIDIS, legend=legend)
-    order = (
-        list(values.cat.categories)
-        if isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered
-        else []
-    )
     common = set(codes.value_counts().index[:MOST_LEVELS])
     levels = sorted(common, key=lambda level: (len(level) if level.isdigit() else 99, level))
-    if order:
-        levels = [level for level in map(str, order) if level in common]
+    if isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered:
+        levels = [level for level in map(str, values.cat.categories) if level in common]
     text = codes.where(codes.isin(common) | codes.isna(), OTHER).fillna(MISSING)
     rest = [level for level in (OTHER, MISSING) if level not in common and (text == level).any()]
     scale = alt.Scale(domain=levels + rest, range=[*COLOURS[: len(levels)], *[GREY] * len(rest)])

@@ -6,12 +6,11 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from mllab.charts.maps import ACCENT
+from mllab.charts.basics import ACCENT, DAY
 from mllab.charts.style import GREY, Chart, colour_scale, legend, plain
 
 MARGIN = 0.1  # of the width, for the rows that lie far out
 LEAST_LETTERED = 0.05  # the shares of smaller heaps would crowd the axis, and show on hover
-DAY = 86_400_000  # in milliseconds, which is how a chart counts time
 
 
 class Axis:
@@ -144,9 +143,8 @@ def heat_maps(
 ) -> Chart:
     """A panel for each of `heights`, whose first index runs across. All share one scale of colour."""
     x, y = (values.ravel() for values in np.meshgrid(across.values, up.values, indexing="ij"))
-    wide, tall = (
-        0.56 * (axis.values[1] - axis.values[0]) for axis in (across, up)
-    )  # overlapping, or seams show
+    # The cells overlap a little, or seams would show.
+    wide, tall = (0.56 * (axis.values[1] - axis.values[0]) for axis in (across, up))
     cells = pd.DataFrame({"x": x - wide, "x2": x + wide, "y": y - tall, "y2": y + tall, "cx": x, "cy": y})
     top = max(float(height.max()) for height in heights.values()) or 1.0
     shade = alt.Color(

@@ -61,6 +61,9 @@ def _png(shades: np.ndarray, signed: bool) -> str:
     grey = Image.fromarray((shades.clip(0, 1) * 255).round().astype(np.uint8))
     picture = ImageOps.colorize(grey, "#0072B2", "#D55E00", "white") if signed else ImageOps.invert(grey)
     # Enlarged here, because a browser would blur the pixels.
-    picture = ImageOps.contain(picture, (2 * CELL, 2 * CELL), Image.Resampling.NEAREST)
+    return data_url(ImageOps.contain(picture, (2 * CELL, 2 * CELL), Image.Resampling.NEAREST))
+
+
+def data_url(picture: Image.Image) -> str:
     picture.save(file := io.BytesIO(), "PNG")
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()

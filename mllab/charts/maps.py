@@ -1,7 +1,5 @@
 """Maps of the same rows, which share a brush: side by side, or one large with the others beside it."""
 
-import base64
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
@@ -13,12 +11,13 @@ import pandas as pd
 from PIL import Image
 
 from mllab.charts import lettering
+from mllab.charts.basics import ACCENT, INK
 from mllab.charts.colouring import MISSING, colouring
+from mllab.charts.images import data_url
 from mllab.charts.sizing import FOCUS, SIDE
-from mllab.charts.style import COLOURS, GREY, Chart, plain
+from mllab.charts.style import COLOURS, GREY, Chart, plain, row_tooltips
 
 BRUSH, PICK, ZOOM = "brush", "pick", "zoom"
-INK, ACCENT = "#1A1A1A", "#D55E00"
 SMALL_SIDE, SMALL_POINTS = 190, 1200  # more points on the small maps would only slow the brush
 LANDSCAPE = 0.7  # height over width. Screens are wide, and so are maps, which start from principal axes
 HAZE_CELLS = 300
@@ -79,7 +78,7 @@ class Dots:
 
     numbers: np.ndarray  # of the rows, as the user knows them
     names: list[str] | None = None
-    details: pd.DataFrame | None = None  # shown on hover
+    details: pd.DataFrame = field(default_factory=pd.DataFrame)  # shown on hover
     lit: np.ndarray | None = None
     brush: Brush | None = None
     picked: Sequence[int] = ()  # among these rows: the clicked one, then its neighbours
@@ -130,7 +129,7 @@ def _frame(dots: Dots) -> pd.DataFrame:
     frame = pd.DataFrame({"row": dots.numbers, "lit": True if dots.lit is None else dots.lit})
     if dots.names is not None:
         frame["name"] = [_hover_text(name) for name in dots.names]
-    for n, (_, cells) in enumerate(() if dots.details is None else dots.details.items()):
+    for n, (_, cells) in enumerate(dots.details.items()):
         frame[f"detail{n}"] = cells.astype(object).map(_hover_text, na_action="ignore").fillna(MISSING).array
     return frame
 
@@ -160,9 +159,7 @@ def _layers(panel: Panel, dots: Dots, frame: pd.DataFrame, side: int) -> list[Ch
     """The outline of a stored brush, and the points. It adds the panel's fields to `frame`."""
     x, y = f"x{panel.key}", f"y{panel.key}"
     frame[[x, y]] = panel.points
-    tips = [alt.Tooltip("row:Q", title="Row")]
-    if dots.names is not None:
-        tips.insert(0, alt.Tooltip("name:N", title="Name"))
+    tips = row_tooltips(frame)
     size = point_size(len(frame)) * min(side, 450) / 300
     points = alt.Chart(name=f"map{panel.key}").mark_circle(size=size, color=COLOURS[0], clip=True, aria=False)
     shown = None if panel.colour is None else panel.colour.name
@@ -171,9 +168,8 @@ def _layers(panel: Panel, dots: Dots, frame: pd.DataFrame, side: int) -> list[Ch
         frame[f"colour{panel.key}"] = values.to_numpy()
         tips.append(alt.Tooltip(encoding.shorthand, title=plain(shown or "Colour")))
         points = points.encode(encoding if panel.legend else encoding.legend(None))
-    columns = () if dots.details is None else dots.details.columns
     tips += [
-        alt.Tooltip(f"detail{n}:N", title=plain(name)) for n, name in enumerate(columns) if name != shown
+        alt.Tooltip(f"detail{n}:N", title=plain(name)) for n, name in enumerate(dots.details) if name != shown
     ]
     points = points.encode(
         *_place(panel, x, y, side > SMALL_SIDE), opacity={"condition": LIT, "value": 0.1}, tooltip=tips
@@ -215,11 +211,8 @@ def _haze(panel: Panel) -> list[Chart]:
     counts = np.histogramdd(panel.everything, HAZE_CELLS, list(zip(start, start + sides, strict=True)))[0]
     darkness = np.sqrt(counts / np.quantile(counts[counts > 0], 0.99)).clip(0, 1).T[::-1]
     pixels = np.dstack([np.full(darkness.shape, 135), (darkness * 8).round() * 25]).astype(np.uint8)
-    Image.fromarray(pixels).save(file := io.BytesIO(), "PNG")
     box = dict(zip(("left", "bottom", "right", "top"), (*start, *(start + sides)), strict=True))
-    frame = pd.DataFrame(
-        [box | {"url": "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()}]
-    )
+    frame = pd.DataFrame([box | {"url": data_url(Image.fromarray(pixels))}])
     picture = alt.Chart(frame).mark_image(aspect=False, clip=True, aria=False)
     return [picture.encode(*_place(panel, "left", "bottom"), x2="right:Q", y2="top:Q", url="url:N")]
 
@@ -237,8 +230,11 @@ def _labels(dots: Dots, places: np.ndarray, region_places: np.ndarray) -> list[l
     names, crowded = dots.names or [""] * len(places), len(places) > MOST_UNCROWDED
     # A serial number tells a reader nothing until its row has been asked for.
     worded = np.array([dots.lettered and not name.isdecimal() for name in names])
-    others = np.flatnonzero(worded if dots.lit is None else dots.lit & (worded | (dots.lit.sum() <= FEW_LIT)))
-    asked = [*dots.picked, *(others if dots.lit is not None and len(others) <= FEW_LIT else ())]
+    others, asked = np.flatnonzero(worded), list(dots.picked)
+    if dots.lit is not None:
+        others = np.flatnonzero(dots.lit if dots.lit.sum() <= FEW_LIT else dots.lit & worded)
+        if len(others) <= FEW_LIT:
+            asked.extend(others)
 
     def named(rows: Any, may_cover: bool) -> list[lettering.Label]:
         drawn = [row for row in rows if names[row].strip() and not np.isnan(places[row, 0])]

@@ -1,5 +1,6 @@
 """Fits a Vega-Lite chart to the width that there is for it. This needs no Altair, so shares open sooner."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -42,8 +43,8 @@ def _focused(spec: Mapping[str, Any], width: int) -> dict[str, Any]:
     for others in beside:
         left, count = room if narrow else room - side - spec["spacing"], len(others["concat"])
         lines = 2 if narrow else side // (SMALLEST_MAP + 30)
-        columns = max(1, min(-(-count // lines), left // (SMALLEST_MAP - 20)))
-        tallest = side * shape / max(-(-count // columns), 2) - CAPTION
+        columns = max(1, min(math.ceil(count / lines), left // (SMALLEST_MAP - 20)))
+        tallest = side * shape / max(math.ceil(count / columns), 2) - CAPTION
         small = max(min(left // columns - others["spacing"], int(tallest / shape)), SMALLEST_MAP - 30)
         size = {"width": small, "height": round(small * shape)}
         parts.append(others | {"columns": columns, "concat": [panel | size for panel in others["concat"]]})

@@ -9,6 +9,7 @@ import pandas as pd
 from mllab.charts.basics import COLOURS, GREY, Chart
 
 FREE = alt.Scale(zero=False)
+BLUES = alt.Scale(domain=[0, 1], range=["#EEF4FA", "#08519C"])
 
 
 def plain(text: object) -> str:
@@ -45,6 +46,12 @@ def tooltips(frame: pd.DataFrame, **titles: str) -> list[alt.Tooltip]:
         alt.Tooltip(field, title=plain(name), **kinds.get(frame[field].dtype.kind, {"type": "nominal"}))
         for field, name in titles.items()
     ]
+
+
+def row_tooltips(frame: pd.DataFrame) -> list[alt.Tooltip]:
+    """For the fields `row` and, where rows have one, `name`."""
+    number = alt.Tooltip("row:Q", title="Row")
+    return [alt.Tooltip("name:N", title="Name"), number] if "name" in frame else [number]
 
 
 def sample_of(shown: int, count: int, rows: str = "held-out rows") -> str:

@@ -125,10 +125,8 @@ def outcomes_from_1(task: str, old: dict[str, Any]) -> dict[str, Any]:
 
 
 def snapshot_from_1(old: dict[str, Any], files: Mapping[str, bytes]) -> dict[str, Any]:
-    board, metrics = (
-        from_parquet(files["leaderboard.parquet"]),
-        {one[0]: Metric(*one) for one in old["metrics"]},
-    )
+    board = from_parquet(files["leaderboard.parquet"])
+    metrics = {one[0]: Metric(*one) for one in old["metrics"]}
     best = next(iter(board.index[board["status"] == "ok"]), None)
     notes = [note for note in old["notes"] if note not in old["warnings"]]
     drawn = [

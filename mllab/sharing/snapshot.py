@@ -57,9 +57,8 @@ def snapshot(results: "Results[Any]", with_rows: bool) -> Snapshot:
     opened = open_view(results)
 
     def wanted(view: View[Any]) -> bool:
-        return (view.in_report or view is opened or view.id == "scores") and (
-            with_rows or not view.reveals_rows
-        )
+        allowed = with_rows or not view.reveals_rows
+        return allowed and (view.in_report or view is opened or view.id == "scores")
 
     kept = [replace(one, blocks=list(_storable(one.blocks, with_rows))) for one in sections(results, wanted)]
     kept = [one for one in kept if one.blocks]

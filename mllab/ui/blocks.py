@@ -8,6 +8,7 @@ from typing import Any
 
 import streamlit as st
 
+from mllab.charts.basics import COLOURS
 from mllab.charts.sizing import fitted, has_panels
 from mllab.core.blocks import (
     Block,
@@ -29,7 +30,6 @@ from mllab.ui.text import bullets, literal
 
 MOST_ROWS, MOST_COLUMNS = 1000, 200
 ROW_HEIGHT = 32
-BARS = "#56B4E9"
 SCRIPT = Path(__file__).with_name("leaderboard.js").read_text("utf-8")
 
 
@@ -105,7 +105,8 @@ class Canvas:
         drawn, count = st.session_state.get(f"selected.{key}", (False, 0))
         names = [name, *filter(None, [block.click])]
         if drawn and not any(map(self.selections.get, names)):
-            st.session_state[f"selected.{key}"] = False, (count := count + 1)
+            count += 1
+            st.session_state[f"selected.{key}"] = False, count
         chart = f"{key}.{count}.{fingerprint({**spec, 'datasets': None})}"
 
         def on_select() -> None:
@@ -138,6 +139,11 @@ def _text(block: Text, key: str) -> None:
             st.markdown(text)
 
 
+def bar_column(label: str | None = None) -> Any:
+    """For cells that are lists of counts."""
+    return st.column_config.BarChartColumn(label, y_min=0, color=COLOURS[4], width=110)
+
+
 def _grid(block: Grid) -> None:
     if block.title:
         st.markdown(f"**{literal(block.title)}**")
@@ -153,7 +159,7 @@ def _grid(block: Grid) -> None:
         formats[name] = st.column_config.NumberColumn(
             format="%.3g" if places is None else f"%,.{places}f{unit}"
         )
-    formats |= {name: st.column_config.BarChartColumn(y_min=0, color=BARS, width=110) for name in block.bars}
+    formats |= {name: bar_column() for name in block.bars}
     formats |= {name: st.column_config.TextColumn(alignment="right") for name in block.figures}
     height = ROW_HEIGHT * min(len(shown), block.in_sight) + 38
     st.dataframe(

@@ -21,6 +21,7 @@ def draw_frame(
     for part in parts:
         if part.group == HEADLINE:
             draw(part)
+    # The first of the foot stands open on the first tab. On the Data page, that is how the file was read.
     leaderboard, *notes = (part for part in parts if part.group == FOOT)
     if current := opened(parts, open_id):
         with _open_tab(tabbed(parts), current, choose, key):

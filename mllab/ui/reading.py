@@ -15,6 +15,7 @@ from mllab.tables.choices import undo_offers
 from mllab.tables.encodings import LEGACY
 from mllab.tables.options import ALL_COLUMNS, DATE_ORDERS, KINDS, SEPARATORS, revised
 from mllab.tables.summary import summarise
+from mllab.ui.blocks import bar_column
 from mllab.ui.text import bullets, literal
 from mllab.ui.widgets import bound
 
@@ -129,8 +130,10 @@ def _file_controls(table: Table, changes: Options) -> None:
         if option == "header" and "skip_rows" in table.detected:
             widget = setting("skip_rows", current["skip_rows"] + 1, lambda line: line - 1)
             next(places).number_input("The table starts on line", 1, value=current["skip_rows"] + 1, **widget)
-        if option in table.detected or None in names:
-            menu(option, label, names, current.get(option) or (None if None in names else current[option]))
+        if None in names:
+            menu(option, label, names, current.get(option) or None)
+        elif option in table.detected:
+            menu(option, label, names, current[option])
     missing = current.get("missing") or {}
     words = ", ".join(missing.get(ALL_COLUMNS, ()))
     widget = setting("missing", words, lambda text: _with_stand_ins(missing, ALL_COLUMNS, text))
@@ -170,9 +173,7 @@ def _column_editor(table: Table) -> None:
                 "Also missing", help="Values that stand for no answer, such as 99, -1"
             ),
             "missing": "Missing",
-            "distribution": st.column_config.BarChartColumn(
-                "Distribution", y_min=0, color="#56B4E9", width=100
-            ),
+            "distribution": bar_column("Distribution"),
             "values": "Values",
             "unusable": "Not a feature because",
         },

@@ -38,7 +38,6 @@ def standings(
     ranking, columns = metrics[rank_by], {}
     finished = board[board["status"] == "ok"]
     known = finished.dropna(axis=1, how="all")
-
     best = best if rank_by in known else None  # with no scores, a model is shown but has not won
 
     def scores(name: str, metric: Metric) -> pd.Series:

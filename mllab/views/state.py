@@ -10,6 +10,10 @@ class Threshold(NamedTuple):
     label: str | None  # None is the study's positive class
     probability: float
 
+    @property
+    def percent(self) -> str:
+        return f"{100 * self.probability:.3g}%"
+
 
 @dataclass(frozen=True)
 class Upload:

@@ -78,7 +78,8 @@ def _verdict(first: KeptRun, second: KeptRun, metric: Any) -> Text:
         return Text(str(error), "info")
     verdict = "There is no significant difference."
     if found.significant:
-        verdict = f"{names[metric.better(found.second, found.first)]} is significantly better."
+        winner = names[1] if metric.better(found.second, found.first) else names[0]
+        verdict = f"{winner} is significantly better."
     return Text(
         f"{verdict} On the {counted(found.rows, 'held-out row')} that they share, {metric.in_a_sentence} is "
         f"{metric.written(found.first)} for {names[0]} and {metric.written(found.second)} for {names[1]}. "

@@ -102,9 +102,11 @@ def add_saved(workspace: Workspace, content: bytes) -> None:
 def _unpacked(content: bytes) -> Files:
     """Each kind of member is measured before the memory for it is taken."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        _check_room(size := sum(member.file_size for member in archive.infolist()))
+        size = sum(member.file_size for member in archive.infolist())
+        _check_room(size)
         files = {name: read_member(archive, name) for name in archive.namelist()}
-    _check_room(size := size + sum(parsed_size(files[name]) for name in files if name.endswith(".json")))
+    size += sum(parsed_size(files[name]) for name in files if name.endswith(".json"))
+    _check_room(size)
     frames = [files[name] for name in files if name.endswith(".parquet")]
     _check_room(size + isolated("parquet_sizes", frames, damaged=DAMAGED))
     return files
@@ -127,9 +129,8 @@ def _dataset(about: dict[str, Any], files: Files) -> Dataset:
         for n, reading in enumerate(about["readings"])
     ]
     # A sample's link holds no rows, so only the sample itself may pass for one.
-    genuine = about["sample"] in samples() and samples()[about["sample"]].path.read_bytes() == files.get(
-        "upload"
-    )
+    sample = samples().get(about["sample"])
+    genuine = sample is not None and sample.path.read_bytes() == files.get("upload")
     dataset = Dataset(with_steps(tables[0], about["steps"]), about["sample"] if genuine else None)
     dataset.state = ViewState.from_public(about["view"])
     for task, stored in about["forms"].items():
@@ -142,9 +143,8 @@ def _dataset(about: dict[str, Any], files: Files) -> Dataset:
             raise InputError(DAMAGED)
         uploads = {key: Upload(str(name), own[f"{key}.upload"]) for key, name in stored["uploads"].items()}
         state = replace(results.state, private=stored["typed"] | uploads)
-        dataset.runs.append(
-            run := KeptRun(int(stored["number"]), Comparison(results), state, str(stored["name"]))
-        )
+        run = KeptRun(int(stored["number"]), Comparison(results), state, str(stored["name"]))
+        dataset.runs.append(run)
         if stored["open"]:
             dataset.open_runs[run.task] = run
     return dataset
@@ -152,7 +152,9 @@ def _dataset(about: dict[str, Any], files: Files) -> Dataset:
 
 def _options(stored: dict[str, Any], uploaded: bool) -> dict[str, Any]:
     """With no upload it is the stored table that is read again, and that is transposed already."""
-    return Options(**stored if uploaded else stored | {"transpose": None}).given()
+    if not uploaded:
+        stored = stored | {"transpose": None}
+    return Options(**stored).given()
 
 
 def _within(folder: str, files: Files) -> Files:

@@ -51,10 +51,8 @@ class Page:
 
     def compare(self) -> None:
         """Start what the form asks for. The ranking and the positive class stay while the target does."""
-        asked, earlier = (
-            self.form.asked(self.task, self.table),
-            self.run.comparison.results() if self.run else None,
-        )
+        asked = self.form.asked(self.task, self.table)
+        earlier = self.run.comparison.results() if self.run else None
         if earlier and earlier.study.target == asked["target"]:
             asked |= {"rank_by": earlier.study.rank_by, "positive": earlier.study.positive}
 

@@ -92,9 +92,8 @@ class Dataset:
         """Or back again. The cells are read afresh, since their kinds now go by the other direction."""
         if self.table.steps:
             raise InputError("Steps name columns and rows, so undo them before transposing the table.")
-        self.read_again(
-            revised(self.table.options, transpose=not self.table.options.get("transpose") or None)
-        )
+        options = self.table.options
+        self.read_again(revised(options, transpose=None if options.get("transpose") else True))
 
     def add_step(self, step: Step) -> str:
         """Returns what was done, in words."""

@@ -107,7 +107,7 @@ def test_leaving_out_a_selection_selects_nothing_on_the_new_map():
 
 
 def test_a_remedy_keeps_the_forms_time_limit(monkeypatch):
-    page, limits = page_with_run("regression", houses(), **STUDIES["regression"]), []
+    page, limits = page_with_run("regression", mixed(40), target="price", models=["ridge"]), []
     results = page.run.results()
     monkeypatch.setattr(results, "start_revised", lambda **given: limits.append(given) or page.run.comparison)
     page.form.choices["time_limit"] = 3000
@@ -117,7 +117,7 @@ def test_a_remedy_keeps_the_forms_time_limit(monkeypatch):
 
 
 def test_a_second_tab_may_press_the_buttons_of_what_the_first_has_removed():
-    page = page_with_run("regression", houses(), **STUDIES["regression"])
+    page = page_with_run("regression", mixed(40), target="price", models=["ridge"])
     run = page.run
     for _ in range(2):
         page.dataset.remove(run)

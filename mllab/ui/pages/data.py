@@ -14,18 +14,22 @@ from mllab.tables.transposing import was_transposed
 from mllab.ui.frame import draw_frame
 from mllab.ui.guard import guarded
 from mllab.ui.pages.table import table_card, upload_table
+from mllab.ui.pages.welcome import introduce, offer_samples
 from mllab.ui.text import literal
 from mllab.ui.views import draw_live, remembered
 from mllab.views.data import FILTER_ROWS, VIEWS
 from mllab.views.view import Blocks, Chosen, View
 from mllab.workspace.values import Dataset, Workspace
 
+PURPOSE = "Search the rows, see each column and what goes with what, and shape the table for a model."
 NO_STEPS = "None yet. Leave out rows, add columns or tidy levels, and every page uses the result."
 
 
 def show(workspace: Workspace, id: str) -> None:
     if not (dataset := workspace.current):
-        _introduce(workspace)
+        introduce("Data", PURPOSE)
+        upload_table(workspace)
+        offer_samples(samples().values(), workspace.open_sample)
         return
     columns = st.container(key="page", horizontal=True, gap="medium")
     with columns.container(key="side"), guarded():
@@ -47,19 +51,6 @@ def draw_view(dataset: Dataset, view: View[Any]) -> None:
     draw_live(view, lambda: dataset.table, dataset.state, f"data.{view.id}", dataset, blocks)
 
 
-def _introduce(workspace: Workspace) -> None:
-    with st.container(key="hero", gap="xsmall"):
-        st.title("Data", anchor=False)
-        st.write("Search the rows, see each column and what goes with what, and shape the table for a model.")
-    upload_table(workspace)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.caption("Or try a sample:", width="content")
-        for sample in samples().values():
-            if st.button(sample.title, help=sample.about):
-                workspace.open_sample(sample.id)
-                st.rerun()
-
-
 def _steps(dataset: Dataset) -> None:
     table = dataset.table
     with st.container(key="steps", gap="xsmall"):
@@ -70,10 +61,10 @@ def _steps(dataset: Dataset) -> None:
         elif not table.steps:
             st.caption(NO_STEPS)
         for position, (step, count) in enumerate(zip(table.steps, table.left_out, strict=True)):
-            undo = None if "gone" in step else partial(dataset.undo_step, position)
+            undo = partial(dataset.undo_step, position)
             effect = f"{counted(count, 'row')} left out" if "test" in step else ""
             if "gone" in step:
-                effect = f"{counted(count, 'row')} not in the share"
+                undo, effect = None, f"{counted(count, 'row')} not in the share"
             _step(str(position), f"{position + 1}. {described(step)}", effect, undo)
         with st.container(horizontal=True, gap="xsmall"):
             opened = (dataset.state, "view", FILTER_ROWS.id)

@@ -16,11 +16,18 @@ from mllab.workspace.form import column_defaults
 from mllab.workspace.page import Page
 
 MOST_CHIPS = 40
+TARGET_LABELS = {
+    "regression": "Predict this column (the target)",
+    "classification": "Predict this column (the target)",
+    "clustering": "Known groups to check against (optional)",
+    "reduction": "Labels, to colour the maps (optional)",
+    "density": "Split the charts by (optional)",
+}
 
 
-def draw_form(page: Page, target_label: str) -> None:
+def draw_form(page: Page) -> None:
     targets = column_defaults(page.task, page.table)[0]
-    _column(page, "target", target_label, targets, optional=not page.task.supervised)
+    _column(page, "target", TARGET_LABELS[page.task.id], targets, optional=not page.task.supervised)
     _features(page)
     if EFFORT in page.task.settings:
         _effort(page)
@@ -74,7 +81,7 @@ def _features(page: Page) -> None:
 
 def _effort(page: Page) -> None:
     def switch(thorough: bool) -> None:
-        page.form.choose(EFFORT.name, EFFORT.choices[thorough], page.task, page.table)
+        page.form.choose(EFFORT.name, "thorough" if thorough else EFFORT.default, page.task, page.table)
 
     control = Control(EFFORT.name, "Thorough: more models, more time", "toggle", False)
     _draw(page, control, is_thorough(page.form.choices), switch)

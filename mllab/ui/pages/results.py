@@ -17,6 +17,7 @@ from mllab.ui.views import draw_live, remembered
 from mllab.ui.widgets import draw_control
 from mllab.views.common.export import EXPORT
 from mllab.views.common.leaderboard import LEADERBOARD
+from mllab.views.common.scores import score_options
 from mllab.views.controls import choice, pick_model
 from mllab.views.view import EXPORTS, OVERVIEW, Blocks, Chosen, View, applicable
 from mllab.workspace.page import Page
@@ -58,12 +59,9 @@ def _running(page: Page, run: KeptRun) -> None:
             st.button("Cancel", on_click=under_way.cancel)
         if results.best:
             metric = results.task.metrics[results.study.rank_by]
-            score = (
-                f"{metric.in_a_sentence} {metric.written(results.leaderboard.at[results.best, metric.id])}"
-            )
-            st.container(key="leader").markdown(
-                literal(f"Best so far: {results.name(results.best)}, {score}.")
-            )
+            score = metric.written(results.leaderboard.at[results.best, metric.id])
+            leader = f"Best so far: {results.name(results.best)}, {metric.in_a_sentence} {score}."
+            st.container(key="leader").markdown(literal(leader))
         for view in applicable(results):
             if view.group == OVERVIEW or view is LEADERBOARD:
                 with st.container(key=f"so-far.{view.id}"):
@@ -118,9 +116,6 @@ def _export(page: Page, run: KeptRun) -> None:
 
 def _ranking(run: KeptRun, results: Any) -> None:
     study, key, rank = results.study, results.task.id, run.comparison.rank
-    scored = {
-        id: one.label for id, one in results.task.metrics.items() if results.leaderboard[id].notna().any()
-    }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.caption("Click a row to choose the model that every view and download uses.", width="stretch")
         if results.picked:
@@ -133,6 +128,5 @@ def _ranking(run: KeptRun, results: Any) -> None:
             positive = None if results.positive is None else str(results.positive)
             control = choice("positive", "Positive class", options, help=about)
             draw_control(control, positive, f"{key}.positive", partial(rank, study.rank_by), 200)
-        scored.setdefault(study.rank_by, results.task.metrics[study.rank_by].label)
-        control = choice("rank_by", "Rank by", scored)
+        control = choice("rank_by", "Rank by", score_options(results))
         draw_control(control, study.rank_by, f"{key}.rank_by", lambda id: rank(id, study.positive), 200)

@@ -1,13 +1,10 @@
 """The page of each task: choices at the side, and results across the width."""
 
-from typing import Any
-
 import altair as alt
 import streamlit as st
 
 from mllab.samples import samples
 from mllab.tasks.registry import task_named
-from mllab.tasks.task import Task
 from mllab.ui.guard import guarded
 from mllab.ui.hosting.loading import load
 from mllab.ui.layout import stacked
@@ -16,6 +13,7 @@ from mllab.ui.pages.form import draw_form
 from mllab.ui.pages.results import draw_results
 from mllab.ui.pages.runs import draw_runs
 from mllab.ui.pages.table import preview, table_card, upload_table
+from mllab.ui.pages.welcome import introduce, offer_samples
 from mllab.ui.sharing.visit import leave_link
 from mllab.workspace.page import Page
 from mllab.workspace.values import Workspace
@@ -24,22 +22,12 @@ from mllab.workspace.values import Workspace
 alt.utils.schemapi.disable_debug_mode()
 
 FIRST_SCORES = 0.15  # seconds to wait, so that the first drawing has some
-TARGET = "Predict this column (the target)"
-WORDS = {
-    "regression": ("Predict a number from the other columns, and see which model does it best.", TARGET),
-    "classification": ("Predict a label from the other columns, and see which model does it best.", TARGET),
-    "clustering": (
-        "Find the groups of similar rows, or learn that there are none.",
-        "Known groups to check against (optional)",
-    ),
-    "reduction": (
-        "See many columns at once, as maps on which similar rows lie close, and learn which map to trust.",
-        "Labels, to colour the maps (optional)",
-    ),
-    "density": (
-        "See how your values are spread, find the unusual rows, and draw new ones like the rest.",
-        "Split the charts by (optional)",
-    ),
+PURPOSES = {
+    "regression": "Predict a number from the other columns, and see which model does it best.",
+    "classification": "Predict a label from the other columns, and see which model does it best.",
+    "clustering": "Find the groups of similar rows, or learn that there are none.",
+    "reduction": "See many columns at once, as maps where similar rows lie close, and learn which to trust.",
+    "density": "See how your values are spread, find the unusual rows, and draw new ones like the rest.",
 }
 
 
@@ -48,7 +36,7 @@ def show(workspace: Workspace, id: str) -> None:
     if dataset := workspace.current:
         _show_workspace(Page(workspace, dataset, task))
     else:
-        _introduce(task)
+        introduce(task.title, PURPOSES[id])
         upload_table(workspace)
         _samples(workspace, id)
     if id == "clustering":
@@ -61,19 +49,9 @@ def try_sample(workspace: Workspace, sample: str, task: str) -> None:
         page.compare()
 
 
-def _introduce(task: Task[Any]) -> None:
-    with st.container(key="hero", gap="xsmall"):
-        st.title(task.title, anchor=False)
-        st.write(WORDS[task.id][0])
-
-
 def _samples(workspace: Workspace, task: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.caption("Or try a sample:", width="content")
-        for sample in samples().values():
-            if task in sample.tasks and st.button(sample.title, help=sample.about):
-                try_sample(workspace, sample.id, task)
-                st.rerun()
+    suited = [sample for sample in samples().values() if task in sample.tasks]
+    offer_samples(suited, lambda id: try_sample(workspace, id, task))
 
 
 def _show_workspace(page: Page) -> None:
@@ -82,7 +60,7 @@ def _show_workspace(page: Page) -> None:
     problems = main.container()
     with side, guarded():
         table_card(page.workspace, page.dataset)
-        draw_form(page, WORDS[page.task.id][1])
+        draw_form(page)
         go = st.container(key="go")
         if go.button("Compare", type="primary", icon=":material/play_arrow:", width="stretch"):
             with problems, guarded(), st.spinner("Preparing the rows"):
@@ -97,12 +75,10 @@ def _show_workspace(page: Page) -> None:
             with st.container(key="linked" if run.link else "results").container(key=f"of-{page.task.id}"):
                 draw_results(page, run)
         else:
-            _introduce(page.task)
+            introduce(page.task.title, PURPOSES[page.task.id])
             st.info("Check the choices, then press Compare.", icon=":material/play_arrow:")
             preview(page.dataset)
-            with st.container(
-                key="unseen"
-            ):  # the browser loads its charting library while the person chooses
-                st.vega_lite_chart({"mark": "point", "data": {"values": []}})
+            # The browser loads its charting library while the person chooses.
+            st.container(key="unseen").vega_lite_chart({"mark": "point", "data": {"values": []}})
             _samples(page.workspace, page.task.id)
     leave_link(page.run)

@@ -61,16 +61,15 @@ def _open_share(workspace: Workspace, page: str, token: str) -> bool:
     _return_if_open(workspace, token)
     if st.session_state.get("link.outdated") != token:
         _draw_meanwhile(seen, len(share["table.parquet"]) > QUICK_BYTES)
-        packing = load("mllab.sharing.packing")
-        if results := packing.reopen(share, _stored_table(share)):
-            _adopt(
-                workspace, token, load("mllab.results.comparison").Comparison(results), results.state, seen
-            )
+        if results := load("mllab.sharing.packing").reopen(share, _stored_table(share)):
+            comparison = load("mllab.results.comparison").Comparison(results)
+            _adopt(workspace, token, comparison, results.state, seen)
         st.session_state["link.outdated"] = token
         st.rerun()
     _draw(seen, f"Shared from another release of mllab, and shown as it was then. {until}")
     if st.button("Run it again here", icon=":material/replay:"):
-        opened = _page(workspace, table := _stored_table(share), page)
+        table = _stored_table(share)
+        opened = _page(workspace, table, page)
         opened.form.fill(load("mllab.sharing.packing").surviving_choices(share, table), opened.task, table)
         opened.compare()
         st.query_params.clear()
@@ -92,10 +91,12 @@ def _open_study(workspace: Workspace, page: str, link: str) -> bool:
         kept = dict(sample_cache().open(token_of(link)))
         _draw_meanwhile(read_snapshot(kept))
     with st.spinner("Opening the link"):
-        packing, start = load("mllab.sharing.packing"), load("mllab.results.comparison").Comparison
+        packing, comparisons = load("mllab.sharing.packing"), load("mllab.results.comparison")
         table, study = packing.sample_study(asked)
-        results = kept and packing.reopen(kept, table)
-        comparison = start(results) if results else start.start(results_type(page), table, study)
+        if results := kept and packing.reopen(kept, table):
+            comparison = comparisons.Comparison(results)
+        else:
+            comparison = comparisons.Comparison.start(results_type(page), table, study)
     _adopt(workspace, link, comparison, ViewState.from_public(asked.view), sample=asked.sample)
     return True
 
@@ -128,7 +129,7 @@ def _adopt(
     seen: Snapshot | None = None,
     sample: str | None = None,
 ) -> None:
-    """Make it a run of this visitor's own, beside what they have."""
+    """Make it a run of this visitor's own, beside what they have. The page then starts again."""
     run = _page(workspace, comparison.table, comparison.study.task, sample).begin(comparison, state)
     run.link, run.remark = (link, run.showing()), "This came by a link. What you change is for you alone."
     if seen and seen.answer != run.results().answer:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.analysis.classes import confusion_matrix
-from mllab.charts.style import Chart, plain, title
+from mllab.charts.style import BLUES, Chart, plain, title
 from mllab.core.blocks import Grid, Text
 from mllab.core.notes import FEWEST_TO_SUMMARISE
 from mllab.core.wording import quoted
@@ -41,7 +41,7 @@ def confusion_chart(results: ClassificationResults, model: str | None = None) ->
     if len(shown) < len(counts):
         subtitle += f", the {len(shown)} commonest classes"
     if threshold := results.thresholds.get(results.entry(model).id):
-        subtitle += f"; {quoted(threshold.label)} from {100 * threshold.probability:.3g}% up"
+        subtitle += f"; {quoted(threshold.label)} from {threshold.percent} up"
     cell = alt.selection_point(CELL, fields=["actual", "predicted"])
     base = alt.Chart(frame).encode(
         alt.X("predicted:N", title=f"Predicted {target}", sort=names).axis(
@@ -55,7 +55,7 @@ def confusion_chart(results: ClassificationResults, model: str | None = None) ->
             alt.Tooltip("share:Q", title="Of the actual class", format=".1%"),
         ],
     )
-    shade = alt.Color("share:Q", scale=alt.Scale(domain=[0, 1], range=["#EEF4FA", "#08519C"]), legend=None)
+    shade = alt.Color("share:Q", scale=BLUES, legend=None)
     opacity = alt.when(cell).then(alt.value(1)).otherwise(alt.value(0.45))
     layers = [base.mark_rect(stroke="white").encode(shade, opacity=opacity).add_params(cell)]
     if len(names) <= MOST_LABELLED:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.analysis.decisions import MOST_COST, cost_curve
+from mllab.charts.basics import ACCENT
 from mllab.charts.style import COLOURS, GREY, Chart, sample_of, title
 from mllab.core.blocks import Button, Grid, KeyFigures, Text
 from mllab.core.wording import figure, percentage, quoted
@@ -62,7 +63,7 @@ def cost_chart(
     marks, rows = alt.Chart(marked).encode(**looks), len(results.tested_rows)
     return alt.layer(
         alt.Chart(curve).mark_line(color=COLOURS[0]).encode(**looks),
-        marks.mark_circle(color=COLOURS[5], size=120, opacity=1),
+        marks.mark_circle(color=ACCENT, size=120, opacity=1),
         marks.mark_text(dy=18, color=GREY, fontWeight=600).encode(text="text:N"),
         title=title("Cost by threshold", f"{results.name(model)}, {sample_of(rows, rows)}"),
         height=360,

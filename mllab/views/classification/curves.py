@@ -73,11 +73,9 @@ def _curves(
             pd.DataFrame({"model": results.labels[id], "x": across[kept], "y": up[kept], "step": kept})
         )
     looks: dict[str, Any] = {"scale": alt.Scale(domain=[0, 1]), "axis": alt.Axis(format="%", tickCount=5)}
-    x, y, colours = (
-        alt.X("x:Q", title=axes[0], **looks),
-        alt.Y("y:Q", title=axes[1], **looks),
-        results.colours(ids),
-    )
+    x = alt.X("x:Q", title=axes[0], **looks)
+    y = alt.Y("y:Q", title=axes[1], **looks)
+    colours = results.colours(ids)
     key = alt.Legend(title=None, orient="bottom", columns=1, labelLimit=260)
     drawn = alt.Chart(pd.concat(frames)).mark_line(point=name == "Calibration")
     drawn = drawn.encode(

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.analysis.lessons import complete_rows, perceptron_steps
+from mllab.charts.basics import ACCENT
 from mllab.charts.style import COLOURS, GREY, Chart, colour_scale, legend, plain, sample_of, title, tooltips
 from mllab.core.blocks import Text
 from mllab.core.errors import InputError
@@ -59,9 +60,9 @@ def perceptron_chart(
         .mark_line(interpolate="linear-closed", fill=COLOURS[1], fillOpacity=0.15, strokeWidth=0)
         .encode(x, y, order="corner:Q"),
         alt.Chart(dots).mark_circle(size=36, opacity=0.9).encode(x, y, colour, tooltip=tips),
-        alt.Chart(side[side["edge"]]).mark_line(color=COLOURS[5], strokeWidth=2.5).encode(x, y),
+        alt.Chart(side[side["edge"]]).mark_line(color=ACCENT, strokeWidth=2.5).encode(x, y),
         alt.Chart(dots.iloc[[walk.steps.at[step, "row"]]])
-        .mark_point(color=COLOURS[5], size=280, strokeWidth=2.5, opacity=1)
+        .mark_point(color=ACCENT, size=280, strokeWidth=2.5, opacity=1)
         .encode(x, y, tooltip=tips),
     ]
     if step > 1:
@@ -94,7 +95,7 @@ def _progress_chart(walk: _Walk, step: int) -> Chart:
         alt.Y("wrong:Q", title="Rows on the wrong side", axis=alt.Axis(tickMinStep=1)),
         tooltip=tooltips(frame, step="Step", wrong="Rows wrong"),
     )
-    now = chart.transform_filter(alt.datum.step == step).mark_circle(color=COLOURS[5], size=130, opacity=1)
+    now = chart.transform_filter(alt.datum.step == step).mark_circle(color=ACCENT, size=130, opacity=1)
     heading = title("Mistakes after each step", f"Of the {len(walk.rows):,} rows that it learns from")
     return alt.layer(chart.mark_line(color=COLOURS[0]), now, title=heading, height=HEIGHT)
 

@@ -25,14 +25,14 @@ SCORES_ABOUT = {
 }
 
 
-def threshold_of(results: ClassificationResults) -> Threshold:
+def _threshold(results: ClassificationResults) -> Threshold:
     """Once set it keeps its own class, whichever is made the positive one."""
     return results.thresholds.get(results.entry().id, Threshold(str(results.positive), 0.5))
 
 
 def _controls(results: ClassificationResults, chosen: Chosen) -> Iterator[Control]:
     yield one_model(results)
-    id, (label, probability) = chosen["model"], threshold_of(results)
+    id, (label, probability) = chosen["model"], _threshold(results)
 
     def write(state: ViewState, value: float) -> None:
         state.thresholds[id] = Threshold(label, round(value, 4))
@@ -42,8 +42,8 @@ def _controls(results: ClassificationResults, chosen: Chosen) -> Iterator[Contro
 
 
 def _blocks(results: ClassificationResults, chosen: Chosen) -> Blocks:
-    id, (label, probability) = chosen["model"], threshold_of(results)
-    found = results.at_threshold(probability, id, label)
+    id, threshold = chosen["model"], _threshold(results)
+    found = results.at_threshold(threshold.probability, id, threshold.label)
     yield KeyFigures(
         [
             (name.replace("_", " ").capitalize(), percentage(found[name]), about)
@@ -53,8 +53,8 @@ def _blocks(results: ClassificationResults, chosen: Chosen) -> Blocks:
     yield plot(confusion_chart(results), per_line=2, reveals_rows=has_rare_class(results))
     yield plot(calibration_chart(results, [id]), per_line=2)
     yield Text(
-        f"On held-out rows, with {results.name()} saying {quoted(label)} from {100 * probability:.3g}% up. "
-        "Its views, predictions and downloads all do so. The leaderboard keeps 50% for every model.",
+        f"On held-out rows, with {results.name()} saying {quoted(threshold.label)} from {threshold.percent} "
+        "up. Its views, predictions and downloads all do so. The leaderboard keeps 50% for every model.",
         "caption",
     )
     if id in results.thresholds:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import altair as alt
 
 from mllab.charts.heat_grid import heat_grid
-from mllab.charts.style import Chart, plain, title
+from mllab.charts.style import BLUES, Chart, plain, title
 from mllab.core.notes import FEWEST_TO_SUMMARISE
 from mllab.views.blocks import plot
 from mllab.views.clustering.choices import model_and_k, other_k
@@ -20,15 +20,11 @@ MOST_DRAWN = 60
 
 
 def confusion_chart(results: ClusteringResults, model: str | None = None) -> Chart:
-    counts, labels = (
-        results.confusion(model)
-        .iloc[:, :MOST_DRAWN]
-        .rename(columns=lambda n: results.cluster_name(n, model)),
-        results.study.target,
-    )
+    counts, labels = results.confusion(model).iloc[:, :MOST_DRAWN], results.study.target
+    counts = counts.rename(columns=lambda n: results.cluster_name(n, model))
     frame = counts.rename_axis("label").reset_index().melt("label", var_name="cluster", value_name="rows")
     frame["share"] = frame["rows"] / frame.groupby("label")["rows"].transform("sum")
-    shade = alt.Color("share:Q", scale=alt.Scale(domain=[0, 1], range=["#EEF4FA", "#08519C"]), legend=None)
+    shade = alt.Color("share:Q", scale=BLUES, legend=None)
     text = alt.Text("rows:Q", title="Rows", format=",")
     heading = title(
         f"Clusters against {labels}", f"{results.name(model)}. Matched pairs lie on the diagonal."

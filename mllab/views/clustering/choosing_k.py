@@ -26,9 +26,8 @@ CURVES = {
 
 
 def _curve(score: str, results: ClusteringResults, model: str | None = None) -> Chart:
-    if (
-        id := results.mixture(model) if score == "bic" else model or results.preferred(results.swept)
-    ) not in results.swept:
+    id = results.mixture(model) if score == "bic" else model or results.preferred(results.swept)
+    if id not in results.swept:
         raise InputError("Only one k was tried. Leave k unset to have it chosen.")
     values, (name, advice) = results.outcomes[id][0].values, CURVES[score]
     if score not in values["curves"]:

@@ -38,13 +38,10 @@ def _own_linkage(results: ClusteringResults, model: str | None) -> str:
 def dendrogram_chart(
     results: ClusteringResults, model: str | None = None, linkage: str | None = None
 ) -> Chart:
-    linkage, rows = (
-        LINKAGE.check(linkage or _own_linkage(results, model), "Dendrogram"),
-        results.problem.sample,
-    )
-    merges = results.compute([Trial(fitting.tree, results.study.entries[0], {"linkage": linkage})])[0][
-        "merges"
-    ]
+    linkage = LINKAGE.check(linkage or _own_linkage(results, model), "Dendrogram")
+    rows = results.problem.sample
+    [found] = results.compute([Trial(fitting.tree, results.study.entries[0], {"linkage": linkage})])
+    merges = found["merges"]
     clusters, k = cluster_colours(results, model, rows), int(results.values(model)["labels"].max()) + 1
     count = len(rows) if len(rows) <= MOST_SINGLE else min(max(USUAL_LEAVES, k + 10), len(rows), 100)
     tree = hierarchy.dendrogram(merges, count, "lastp", no_plot=True)
@@ -54,6 +51,8 @@ def dendrogram_chart(
     strokes = pd.DataFrame({name: values.ravel() for name, values in ends.items()})
     nodes, names = hierarchy.to_tree(merges, rd=True)[1], row_names(results.table, rows)
     members = [nodes[leaf].pre_order() for leaf in tree["leaves"]]
+    if names is None:
+        names = [f"row {number}" for number in results.table.row_numbers(rows)]
     commonest, colour = colouring(clusters, "cluster")
     leaves = pd.DataFrame(
         {
@@ -62,12 +61,7 @@ def dendrogram_chart(
             "rows": [len(own) for own in members],
             "cluster": [commonest.iloc[own].mode()[0] for own in members],
             "text": [
-                counted(len(own), "row")
-                if len(own) > 1
-                else shortened(
-                    f"row {results.table.row_numbers(rows[own[0]])}" if names is None else names[own[0]]
-                )
-                for own in members
+                counted(len(own), "row") if len(own) > 1 else shortened(names[own[0]]) for own in members
             ],
         }
     )

@@ -64,10 +64,9 @@ def maps_chart(
         if flat.own_columns:
             axes, about = names, ""
     else:
-        ready = layout == results.study.settings["embedding"]
-        found = (
-            results.values(None) if ready else results.compute([Trial(tsne_map, results.study.entries[0])])[0]
-        )
+        found = results.values(None)
+        if layout != results.study.settings["embedding"]:
+            [found] = results.compute([Trial(tsne_map, results.study.entries[0])])
         points, about = found["map"], "A t-SNE map: near rows are alike, but its gaps prove nothing."
     ids = results.leading(models or [results.entry().id, *_beside(results)])
     colours = {results.name(id): cluster_colours(results, id, rows) for id in ids}
@@ -96,11 +95,11 @@ def maps_chart(
 def _labels(results: ClusteringResults, model: str, rows: np.ndarray, points: np.ndarray) -> pd.DataFrame:
     """Each cluster's own name, or else what sets it apart, on the row nearest its middle."""
     clusters, portraits, found = results.values(model)["labels"][rows], results.portraits(model), []
-    for number in np.unique(clusters[clusters != NOISE]).tolist() if clusters.max() < MOST_LABELLED else ():
+    labelled = np.unique(clusters[clusters != NOISE]).tolist() if clusters.max() < MOST_LABELLED else []
+    for number in labelled:
         own = points[clusters == number]
-        middle = own[
-            (((own - np.median(own, axis=0)) / points.std(axis=0).clip(1e-300)) ** 2).sum(axis=1).argmin()
-        ]
+        offsets = (own - np.median(own, axis=0)) / points.std(axis=0).clip(1e-300)
+        middle = own[np.linalg.norm(offsets, axis=1).argmin()]
         found.append((*middle, results.given_name(number, model) or portraits.headline(number, joiner="\n")))
     labels = pd.DataFrame(found, columns=["x", "y", "text"])
     return labels[labels["text"] != ""]

@@ -12,10 +12,9 @@ import pandas as pd
 
 from mllab.charts.colouring import colouring
 from mllab.charts.maps import point_size
-from mllab.charts.style import Chart, plain, title
+from mllab.charts.style import Chart, plain, row_tooltips, title
 from mllab.tasks.clustering.on_map import as_drawn
-from mllab.tasks.row_names import row_names
-from mllab.views.blocks import csv_download, listing, plot
+from mllab.views.blocks import csv_download, identities, listing, plot
 from mllab.views.clustering.maps import cluster_colours
 from mllab.views.controls import Control, one_model
 from mllab.views.view import Blocks, Chosen, View
@@ -37,11 +36,8 @@ def membership_chart(results: ClusteringResults, model: str | None = None) -> Ch
         points, names = np.vstack([values["map"], rims]), ("t-SNE 1", "t-SNE 2")
     else:
         points, names = as_drawn(problem, np.vstack([problem.X[rows] @ problem.plane.axes.T, rims]))
-    frame = pd.DataFrame(points[: len(rows)], columns=["x", "y"]).assign(
-        row=results.table.row_numbers(rows), sure=values["sure"]
-    )
-    if (called := row_names(results.table, rows)) is not None:
-        frame["name"] = called
+    frame = pd.DataFrame(points[: len(rows)], columns=["x", "y"])
+    frame = frame.assign(**identities(results.table, rows), sure=values["sure"])
     clusters = cluster_colours(results, id, rows)
     outlines = pd.DataFrame(points[len(rows) :], columns=["x", "y"]).assign(step=np.tile(angles, len(axes)))
     outlines["cluster"] = np.resize(clusters.cat.categories, len(axes)).repeat(ELLIPSE_POINTS)
@@ -63,12 +59,10 @@ def _drawn(
         "sure:Q", scale=alt.Scale(domain=[0.5, 1], range=[4 * size + 40, size], clamp=True), legend=None
     )
     tips = [
-        alt.Tooltip("row:Q", title="Row"),
+        *row_tooltips(frame),
         alt.Tooltip("cluster:N", title="Cluster"),
         alt.Tooltip("sure:Q", title="Probability", format=".1%"),
     ]
-    if "name" in frame:
-        tips.insert(0, alt.Tooltip("name:N", title="Name"))
     ellipses = alt.Chart(outlines).mark_line(strokeWidth=1.5).encode(x, y, colour, order="step:Q")
     subtitle = "Ellipses reach two standard deviations. Larger points are less certain."
     chart = alt.layer(points.encode(x, y, colour, doubt, tooltip=tips), ellipses)

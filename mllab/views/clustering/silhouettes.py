@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from mllab.charts.colouring import colouring
-from mllab.charts.style import GREY, Chart, sample_of, title
+from mllab.charts.style import GREY, Chart, row_tooltips, sample_of, title
 from mllab.core.errors import InputError
-from mllab.tasks.row_names import row_names
-from mllab.views.blocks import listing, plot
+from mllab.views.blocks import identities, listing, numbered_rows, plot
 from mllab.views.clustering.choices import model_and_k, other_k
 from mllab.views.clustering.maps import cluster_colours
 from mllab.views.view import Blocks, Chosen, View
@@ -38,23 +37,13 @@ def silhouettes_chart(results: ClusteringResults, model: str | None = None) -> C
     rows, gap = rows[order], max(len(rows) / 100, 1)
     shown, colour = colouring(cluster_colours(results, model, rows), "cluster")
     start = np.arange(len(rows)) + gap * clusters[order]
-    frame = pd.DataFrame(
-        {
-            "row": results.table.row_numbers(rows),
-            "width": widths[order],
-            "start": start,
-            "end": start + 1.3,
-            "zero": 0,
-        }
-    )
-    frame["cluster"] = shown.to_numpy()
+    frame = pd.DataFrame(identities(results.table, rows))
+    frame = frame.assign(width=widths[order], start=start, end=start + 1.3, zero=0, cluster=shown.to_numpy())
     tips = [
-        alt.Tooltip("row:Q", title="Row"),
+        *row_tooltips(frame),
         alt.Tooltip("cluster:N", title="Cluster"),
         alt.Tooltip("width:Q", title="Silhouette", format=".2f"),
     ]
-    if (names := row_names(results.table, rows)) is not None:
-        frame["name"], tips = names, [alt.Tooltip("name:N", title="Name"), *tips]
     x = alt.X("width:Q", title="Silhouette", scale=alt.Scale(domain=[min(-0.1, float(widths.min())), 1]))
     y = alt.Y("start:Q", axis=None, scale=alt.Scale(reverse=True, nice=False))
     bars = alt.Chart(frame).mark_rect(aria=False).encode(x, y, colour, x2="zero:Q", y2="end:Q", tooltip=tips)
@@ -74,9 +63,9 @@ def _blocks(results: ClusteringResults, chosen: Chosen) -> Blocks:
     yield plot(silhouettes_chart(results))
     rows, widths = _widths(results, None)
     worst = widths.argsort(kind="stable")[:MOST_LISTED]
-    added = pd.DataFrame({"Row": results.table.row_numbers(rows[worst]), "silhouette": widths[worst]})
-    added["cluster"] = cluster_colours(results, None, rows[worst]).astype(str)
-    yield listing(results, results.with_columns(added, rows[worst], first=True), "The rows that fit least")
+    clusters = cluster_colours(results, None, rows[worst]).astype(str)
+    misfits = numbered_rows(results, rows[worst], silhouette=widths[worst], cluster=clusters)
+    yield listing(results, misfits, "The rows that fit least")
 
 
 SILHOUETTES = View(

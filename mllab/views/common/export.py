@@ -34,8 +34,7 @@ def _blocks(results: Any, chosen: Chosen) -> Blocks:
     yield Text(f"The chosen model: {results.name()}", "heading")
     if results.task.supervised:
         if threshold := results.thresholds.get(chosen["model"]):
-            chance = f"{100 * threshold.probability:.3g}%"
-            yield Text(f"It says {quoted(threshold.label)} from a probability of {chance} up.")
+            yield Text(f"It says {quoted(threshold.label)} from a probability of {threshold.percent} up.")
         if results.scored:
             yield Download("Held-out predictions (CSV)", results.rows_csv, "rows.csv")
             yield Download(

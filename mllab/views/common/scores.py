@@ -31,9 +31,9 @@ def scores_chart(results: Results[Any], metric: str | None = None) -> Chart:
     if frame.empty:
         raise InputError(f"No model has a score for {about.label}.")
     frame = frame.set_axis(["model", "score", "low", "high"], axis=1)
-    frame["standing"] = np.where(
-        board.get("tied_with_best", board["name"] == "")[frame.index], "tied", "behind"
-    )
+    frame["standing"] = "behind"
+    if "tied_with_best" in board:
+        frame["standing"] = np.where(board.loc[frame.index, "tied_with_best"], "tied", "behind")
     frame.loc[frame.index == results.entry().id, "standing"] = "chosen"
     frame = frame.sort_values("score", ascending=not about.higher_is_better, kind="stable")
     intervals = ", with 95% intervals" if frame["low"].notna().any() else ""
@@ -69,9 +69,17 @@ def _dots(frame: pd.DataFrame, metric: Metric, subtitle: str) -> Chart:
     return alt.layer(*layers).properties(title=title(f"{metric.label} by model", subtitle), height=height)
 
 
+def score_options(results: Results[Any]) -> dict[str, str]:
+    """The metrics that rank the models or for which one has a score, with their labels."""
+    return {
+        id: metric.label
+        for id, metric in results.task.metrics.items()
+        if id == results.study.rank_by or results.leaderboard[id].notna().any()
+    }
+
+
 def _controls(results: Results[Any], chosen: Chosen) -> Iterator[Control]:
-    scored = {id: m.label for id, m in results.task.metrics.items() if results.leaderboard[id].notna().any()}
-    yield choice("metric", "Score", scored, results.study.rank_by)
+    yield choice("metric", "Score", score_options(results), results.study.rank_by)
 
 
 def _blocks(results: Results[Any], chosen: Chosen) -> Blocks:

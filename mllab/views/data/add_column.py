@@ -58,7 +58,9 @@ def _controls(table: Table, chosen: Chosen) -> Iterator[Control]:
 
 def _step(chosen: Chosen) -> Step | None:
     names = chosen.get("columns", [chosen[name] for name in ("first", "second") if name in chosen])
-    if None in names or len(chosen.get("columns", "..")) < 2 or not chosen.get("edges", "any").strip():
+    too_few = "columns" in chosen and len(names) < 2
+    no_edges = "edges" in chosen and not chosen["edges"].strip()
+    if None in names or too_few or no_edges:
         return None
     step = {"step": chosen["formula"], "name": chosen["name"].strip() or None}
     step |= {"columns": names} if len(names) > 1 else {"column": names[0]}

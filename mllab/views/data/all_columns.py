@@ -39,8 +39,8 @@ def _bars(values: pd.Series) -> list[int]:
 
 
 def _blocks(table: Table, chosen: Chosen) -> Blocks:
-    found = whole = describe(table)
-    found = found[found.index.str.contains(chosen["search"].strip(), case=False, regex=False)]
+    whole = describe(table)
+    found = whole[whole.index.str.contains(chosen["search"].strip(), case=False, regex=False)]
     if found.empty:
         yield Text(f"No column's name holds {quoted(chosen['search'])}.", "info")
         return

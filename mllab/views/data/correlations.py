@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from mllab.analysis.relations import correlations, strongest_pairs, varied
+from mllab.charts.basics import ACCENT
 from mllab.charts.style import COLOURS, Chart, sample_of, title
 from mllab.core.blocks import Grid
 from mllab.core.table import Table
@@ -20,7 +21,7 @@ METHODS = {"pearson": "Along a line (Pearson)", "spearman": "By rank (Spearman)"
 USUAL, MOST = 14, 30  # columns in the chart
 
 
-def _chart(matrix: pd.DataFrame, method: str, which: str) -> Chart:
+def _chart(matrix: pd.DataFrame, method: str, subtitle: str) -> Chart:
     """Columns that go together stand together."""
     apart = 1 - matrix.abs().fillna(0).to_numpy()[np.triu_indices(len(matrix), 1)]
     order = list(matrix.index[leaves_list(linkage(apart.clip(0), "average", optimal_ordering=True))])
@@ -39,13 +40,13 @@ def _chart(matrix: pd.DataFrame, method: str, which: str) -> Chart:
             alt.Tooltip("r:Q", title="Correlation", format=".3f"),
         ],
     )
-    scale = alt.Scale(domain=[-1, 0, 1], range=[COLOURS[5], "#f2f3f5", COLOURS[0]], interpolate="lab")
+    scale = alt.Scale(domain=[-1, 0, 1], range=[ACCENT, "#f2f3f5", COLOURS[0]], interpolate="lab")
     ink = alt.when("abs(datum.r) > 0.65").then(alt.value("white")).otherwise(alt.value("#222"))
     roomy = alt.ExprRef(f"width / {len(order)} > 32 ? 1 : 0")
     return alt.layer(
         base.mark_rect(stroke="#8a8f9830").encode(alt.Color("r:Q", scale=scale, legend=None)),
         base.mark_text(fontSize=11, opacity=roomy).encode(text=alt.Text("r:Q", format=".2f"), color=ink),
-        title=title(f"Correlations {METHODS[method][0].lower()}{METHODS[method][1:]}", which),
+        title=title(f"Correlations {METHODS[method][0].lower()}{METHODS[method][1:]}", subtitle),
         height=alt.Step(int(np.clip(400 / len(order), 20, 48))),
     )
 
@@ -68,13 +69,8 @@ def _blocks(table: Table, chosen: Chosen) -> Blocks:
         shown = list(dict.fromkeys([*shown, *paired, *names]))[:USUAL]
     matrix = correlations(table, shown, method)
     rows = sample_of(matrix.attrs["rows"], len(table.frame), "rows")
-    yield plot(
-        _chart(
-            matrix,
-            method,
-            f"{len(shown)} of {len(names):,} numbers, on {rows}. Blue is positive, red negative",
-        )
-    )
+    subtitle = f"{len(shown)} of {len(names):,} numbers, on {rows}. Blue is positive, red negative"
+    yield plot(_chart(matrix, method, subtitle))
     listed = pairs.set_axis(["Column", "With", "Correlation"], axis=1)
     yield Grid(listed, f"The strongest pairs among all {len(names):,} numbers")
     yield csv_download(

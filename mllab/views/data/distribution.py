@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.analysis.columns import as_numbers, grouped, histogram, may_be_years, written
+from mllab.charts.basics import DAY
 from mllab.charts.style import COLOURS, GREY, Chart, plain, title
 from mllab.core.errors import InputError
 from mllab.core.table import Table
@@ -12,7 +13,6 @@ from mllab.core.wording import quoted
 from mllab.views.data.parts import all_of
 
 MOST_BARS, BINS, HEIGHT = 30, 40, 380
-DAY = 86_400_000
 KEPT = alt.Scale(domain=["Kept", "Left out"], range=[COLOURS[0], COLOURS[1]])
 ROW_AXIS = alt.Axis(format=",d", tickMinStep=1, tickCount=6)
 LEGEND = alt.Legend(title=None, orient="top")

@@ -36,7 +36,8 @@ def _order(table: Table, chosen: Chosen) -> Blocks:
         yield Text(ORDERING, "caption")
         yield plot(distribution_chart(table, name))
         return
-    shaped = with_step(table, step := {"step": "order", "column": name, "levels": levels})
+    step = {"step": "order", "column": name, "levels": levels}
+    shaped = with_step(table, step)
     yield Text(described(shaped.steps[-1]))
     if rest := [level for level in table.schema[name]["levels"] if str(level) not in levels]:
         yield Caveat(f"Not placed yet, and so missing in the new column: {listed(rest)}.")
@@ -53,16 +54,14 @@ def _merge_controls(table: Table, chosen: Chosen) -> Iterator[Control]:
 def _merge(table: Table, chosen: Chosen) -> Blocks:
     name, levels, rare, into = chosen.values()
     values = table.frame[name]
-    levels = list(
-        dict.fromkeys([*levels, *map(str, values.cat.categories[level_counts(values) < (rare or 0)])])
-    )
+    rarest = values.cat.categories[level_counts(values) < (rare or 0)]
+    levels = list(dict.fromkeys([*levels, *map(str, rarest)]))
     if len(levels) < (1 if into.strip() else 2):
         yield Text("Pick two or more levels to merge, or one to rename.", "caption")
         yield plot(distribution_chart(table, name))
         return
-    shaped = with_step(
-        table, step := {"step": "merge", "column": name, "levels": levels, "into": into.strip() or None}
-    )
+    step = {"step": "merge", "column": name, "levels": levels, "into": into.strip() or None}
+    shaped = with_step(table, step)
     yield Text(described(shaped.steps[-1]))
     yield adding("merge_levels", step, "Merge the levels")
     yield plot(distribution_chart(shaped, name))

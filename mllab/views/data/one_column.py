@@ -72,11 +72,9 @@ def _blocks(table: Table, chosen: Chosen) -> Blocks:
     )
     within = values.between(low, high).to_numpy() if chosen["zoom"] and len(far) else None
     chart = distribution_chart(table, name, chosen["bins"], within)
-    yield plot(
-        with_middle(chart, found["mean"], found["median"])
-        if low <= found["mean"] <= high or within is None
-        else chart
-    )
+    if within is None or low <= found["mean"] <= high:
+        chart = with_middle(chart, found["mean"], found["median"])
+    yield plot(chart)
     if not len(far):
         return
     sides = [f"below {write(low)}"] if found["min"] < low else []

@@ -14,6 +14,7 @@ from mllab.analysis.columns import (
     level_counts,
 )
 from mllab.analysis.relations import rate_by, spread_by
+from mllab.charts.basics import ACCENT
 from mllab.charts.style import COLOURS, GREY, Chart, colour_scale, legend, plain, sample_of, title
 from mllab.core.errors import InputError
 from mllab.core.sampling import sample_rows
@@ -108,7 +109,7 @@ def _boxes(frame: pd.DataFrame, y: str, x: str, rows: str) -> Chart:
         base.mark_rule(color=GREY).encode(across, x2="high"),
         base.mark_bar(color=COLOURS[4], size=14, cornerRadius=2).encode(x="q1:Q", x2="q3"),
         base.mark_tick(color=COLOURS[0], size=18, thickness=3, opacity=1).encode(x="median:Q"),
-        base.mark_circle(color=COLOURS[5], size=40, opacity=1).encode(x="mean:Q"),
+        base.mark_circle(color=ACCENT, size=40, opacity=1).encode(x="mean:Q"),
         title=title(f"{y} by {x}", rows),
         height=_step(len(frame)),
     )
@@ -172,10 +173,8 @@ def _scatter(table: Table, y: str, x: str, colour: str | None) -> Chart:
     which = sample_of(len(shown), len(rows), "rows").capitalize()
     if len(rows) < len(table.frame):
         which += " that have both"
-    field, scale = (
-        "x:T" if dates else "x:Q",
-        alt.Scale(type="utc") if dates else alt.Scale(zero=False, nice=False, padding=10),
-    )
+    field = "x:T" if dates else "x:Q"
+    scale = alt.Scale(type="utc") if dates else alt.Scale(zero=False, nice=False, padding=10)
     place = alt.Tooltip(field, title=plain(x), format=NUMBER)
     if dates:
         place = alt.Tooltip(field, title=plain(x), timeUnit="utcyearmonthdatehoursminutes")
@@ -204,7 +203,7 @@ def _scatter(table: Table, y: str, x: str, colour: str | None) -> Chart:
     dots = alt.Chart(points).mark_circle(
         color=COLOURS[0], size=45 if few else 22, opacity=0.75 if few or colour else 0.5
     )
-    ink = COLOURS[5] if colour is None else GREY
+    ink = ACCENT if colour is None else GREY
     line = alt.Chart(means).mark_line(color=ink, size=2.5, point={"color": ink, "size": 35})
     return alt.layer(
         dots.encode(*encodings, tooltip=tips),

@@ -74,13 +74,3 @@ def adding(view: str, step: Step, label: str, primary: bool = True) -> Button:
         return said
 
     return Button(label, press, primary)
-
-
-def opening(label: str, view: str, **values: Any) -> Button:
-    """A button that leads to another view, with some of its controls set."""
-
-    def press(dataset: Any) -> None:
-        dataset.state.view = view
-        dataset.state.values |= {f"{view}.{name}": value for name, value in values.items()}
-
-    return Button(label, press)

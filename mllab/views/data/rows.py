@@ -1,5 +1,6 @@
 """The rows, searched and sorted."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -24,7 +25,7 @@ def _controls(table: Table, chosen: Chosen) -> Iterator[Control]:
     if chosen["sort"] is not None:
         yield Control("descending", "Largest first", "toggle", False)
     if len(table.frame) > PAGE:
-        yield Control("page", "Page", "number", 1, low=1, high=-(-len(table.frame) // PAGE))
+        yield Control("page", "Page", "number", 1, low=1, high=math.ceil(len(table.frame) / PAGE))
 
 
 def _blocks(table: Table, chosen: Chosen) -> Blocks:

@@ -21,13 +21,14 @@ from mllab.views.view import Blocks, Chosen, View
 if TYPE_CHECKING:
     from mllab.results.density import DensityResults
 
+MOST_PICTURES = 60
+
 
 def _lifelike(results: DensityResults) -> list[str]:
     """The models in the order in which to draw from them. Wide histograms mix unrelated cells."""
     wide = len(results.problem.columns) > 2
-    sharp = (
-        results.able_to("kernel") if image_shape(list(results.table.kinds)) else []
-    )  # nearest to real pictures
+    # Kernels come nearest to real pictures.
+    sharp = results.able_to("kernel") if image_shape(list(results.table.kinds)) else []
     return sorted(results.finished, key=lambda id: (id not in sharp, wide and results.can("bins", id)))
 
 
@@ -40,14 +41,11 @@ def new_images_chart(
     shape = shape or image_shape(list(results.table.kinds))
     if not shape or shape[0] * shape[1] != len(pixels) or 2 * len({*pixels} & {*names}) < len(pixels):
         raise InputError(f"To draw pictures, give a height and width that multiply to {len(names):,} pixels.")
-    rows = (
-        results.sample(fitting.FIRST_DRAW, next(iter(_lifelike(results)), None))
-        if rows is None
-        else rows.head(60)
-    )
+    if rows is None:
+        rows = results.sample(fitting.FIRST_DRAW, next(iter(_lifelike(results)), None))
     real = results.table.frame[pixels].head(2000).apply(pd.to_numeric, errors="coerce")
     # A pixel that never changes has no density, and keeps its value.
-    drawn = rows.reindex(columns=pixels).astype(float).fillna(real.median()).to_numpy()
+    drawn = rows.head(MOST_PICTURES).reindex(columns=pixels).astype(float).fillna(real.median()).to_numpy()
     limits = float(real.min().min()), float(real.max().max())
     return image_grid(drawn, shape, "New rows as pictures", "Drawn from the model", limits=limits)
 

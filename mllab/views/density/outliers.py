@@ -10,17 +10,16 @@ import numpy as np
 import pandas as pd
 
 from mllab.analysis.distribution import wildness
+from mllab.charts.basics import ACCENT
 from mllab.charts.density import Axis
-from mllab.charts.maps import ACCENT
-from mllab.charts.style import GREY, Chart, title
+from mllab.charts.style import GREY, Chart, row_tooltips, title
 from mllab.core.blocks import Button
 from mllab.core.sampling import sample_rows
 from mllab.core.wording import counted
 from mllab.steps import leaving_out
 from mllab.tasks.density import fitting
 from mllab.tasks.density.task import held_out
-from mllab.tasks.row_names import row_names
-from mllab.views.blocks import csv_download, listing, plot
+from mllab.views.blocks import csv_download, identities, listing, plot
 from mllab.views.controls import one_model
 from mllab.views.view import Blocks, Chosen, View
 
@@ -40,21 +39,14 @@ def outliers_chart(results: DensityResults, model: str | None = None) -> Chart:
     shown = shown[~np.isnan(numbers[shown, column])]
     name, rows = problem.columns[column], problem.rows[problem.folds.tested][shown]
     axis = Axis(name, fitting.axis(problem, column, 2), name in problem.encoder.dates, numbers[shown, column])
-    frame = pd.DataFrame(
-        {
-            "row": results.table.row_numbers(rows),
-            "x": numbers[shown, column] * axis.unit,
-            "marked": np.isin(shown, worst),
-        }
-    )
+    frame = pd.DataFrame(identities(results.table, rows))
+    frame = frame.assign(x=numbers[shown, column] * axis.unit, marked=np.isin(shown, worst))
     frame["density"] = held_out(problem, results.outcomes[results.entry(model).id])[shown]
     tips = [
-        alt.Tooltip("row:Q", title="Row"),
+        *row_tooltips(frame),
         axis.tooltip("x"),
         alt.Tooltip("density:Q", title="Log density", format=".4~r"),
     ]
-    if (names := row_names(results.table, rows)) is not None:
-        frame["name"], tips = names, [alt.Tooltip("name:N", title="Name"), *tips]
     bulk = frame.loc[~frame["marked"], "density"]
     scale = alt.Scale(zero=False)
     if len(bulk) and np.ptp(frame["density"]) > 10 * np.ptp(bulk):  # one wild row would flatten all others

@@ -101,11 +101,9 @@ def draw_densities(
     if len(axes) == 1:
         rug = marked(np.arange(len(values)))[:, 0]
         return _curves(pictures, axes[0], values[:, 0], rows if by else {}, rug, heading, subtitle, by)
-    subtitle += (
-        " The dots are rows, and a triangle is one that lies beyond the edge."
-        if far.any()
-        else " The dots are rows."
-    )
+    subtitle += " The dots are rows."
+    if far.any():
+        subtitle += " A triangle is one that lies beyond the edge."
     dots = {name: marked(own) for name, own in rows.items()}
     if problem.places:  # north is up
         pictures, axes = {name: picture.T for name, picture in pictures.items()}, axes[::-1]

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
 from mllab.analysis.pca import centred, component_weights
-from mllab.charts.basics import MOST_POINTS
+from mllab.charts.basics import INK, MOST_POINTS
 from mllab.charts.colouring import colouring
-from mllab.charts.maps import INK, point_size
-from mllab.charts.style import COLOURS, GREY, Chart, plain, sample_of, title
+from mllab.charts.maps import point_size
+from mllab.charts.style import COLOURS, GREY, Chart, plain, row_tooltips, sample_of, title
 from mllab.core.errors import InputError
 from mllab.core.sampling import sample_rows
-from mllab.tasks.row_names import row_names
-from mllab.views.blocks import csv_download, plot
+from mllab.views.blocks import csv_download, identities, plot
 from mllab.views.controls import Control, choice
 from mllab.views.reduction.drawing import colour_control, colour_values
+from mllab.views.reduction.variance import component_options
 from mllab.views.view import Blocks, Chosen, View
 
 if TYPE_CHECKING:
@@ -42,13 +42,13 @@ def biplot_chart(results: ReductionResults, across: int = 1, up: int = 2, colour
         raise InputError("Choose two different components.")
     weights, rows = component_weights(results, [across, up]), sample_rows(len(results.problem.X), MOST_POINTS)
     names = [f"PC{n} ({results.variance.at[n, 'share']:.1%} of the variance)" for n in (across, up)]
-    points = pd.DataFrame(centred(results, rows) @ weights.to_numpy(), results.table.row_numbers(rows), names)
+    points = pd.DataFrame(centred(results, rows) @ weights.to_numpy(), columns=names)
     subtitle = (
         f"{sample_of(len(rows), len(results.problem.X), 'rows').capitalize()}. A column grows along its ray."
     )
     if len(weights) > MOST_RAYS:
         subtitle += f" The {MOST_RAYS} longest rays are drawn."
-    shade, named = colour_values(results, colour, rows), row_names(results.table, rows)
+    shade, named = colour_values(results, colour, rows), identities(results.table, rows)
     return _biplot(points, _strongest(weights, MOST_RAYS), shade, named, subtitle)
 
 
@@ -78,16 +78,14 @@ def _biplot(
     points: pd.DataFrame,
     weights: pd.DataFrame,
     colour: pd.Series | None,
-    names: list[str] | None,
+    named: dict[str, Any],
     subtitle: str,
 ) -> Chart:
-    """Rows as points, indexed by their number, and columns as rays. The two columns name the axes."""
+    """Rows as points, and columns as rays. The two columns of `points` name the axes."""
     across, up = map(plain, points.columns)
-    frame = points.set_axis(["x", "y"], axis=1).reset_index(names="row")
+    frame = points.set_axis(["x", "y"], axis=1).assign(**named)
     place = alt.X("x:Q", title=across).axis(tickCount=8), alt.Y("y:Q", title=up).axis(tickCount=8)
-    tips, looks = [alt.Tooltip("row:Q", title="Row")], []
-    if names is not None:
-        frame["name"], tips = names, [alt.Tooltip("name:N", title="Name"), *tips]
+    tips, looks = row_tooltips(frame), []
     if colour is not None:
         shown, encoding = colouring(colour)
         frame["colour"], looks = shown.to_numpy(), [encoding]
@@ -127,7 +125,7 @@ def _apart(ends: pd.DataFrame, gap: float) -> pd.Series:
 
 
 def _controls(results: ReductionResults, chosen: Chosen) -> Iterator[Control]:
-    components = {n: f"PC{n} ({share:.1%})" for n, share in results.variance["share"].items()}
+    components = component_options(results)
     yield choice("across", "Across", components, 1)
     yield choice("up", "Up", components, 2)
     yield colour_control(results)

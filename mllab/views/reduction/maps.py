@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from mllab.analysis.exploring import matching_rows, nearest_to, region_labels
 from mllab.charts.maps import BRUSH, PICK, Brush, focused
@@ -16,10 +15,11 @@ from mllab.core.blocks import Text
 from mllab.core.sampling import sample_rows
 from mllab.core.wording import counted, quoted
 from mllab.tasks.row_names import row_names
-from mllab.views.blocks import csv_download, listing, plot
+from mllab.views.blocks import csv_download, listing, numbered_rows, plot
 from mllab.views.controls import Control, choice, one_model
 from mllab.views.reduction.drawing import Drawn, dots_of, drawn_map, looks_controls, panels_of
 from mllab.views.reduction.selection import describe, selected_rows, selection_blocks, selection_controls
+from mllab.views.reduction.variance import component_options
 from mllab.views.view import OVERVIEW, Blocks, Chosen, View
 
 if TYPE_CHECKING:
@@ -52,20 +52,23 @@ def maps_chart(
     ids = results.among_mapped(models or dict.fromkeys([results.entry().id, *results.mapped]))
     maps = [drawn_map(results, ids[0], across, up), *(drawn_map(results, id) for id in ids[1:])]
     large, table = maps[0], results.table
-    chosen, found = selected_rows(results, Brush.read(selection)), matching_rows(table, search)
+    brush = Brush.read(selection)
+    selected, found = selected_rows(results, brush), matching_rows(table, search)
     picked = [] if row is None else [row, *nearest_to(results.problem.X, row, NEIGHBOURS)[0].tolist()]
     # Samples are nested, so the maps of fewer rows share theirs with the large one.
     usual = sample_rows(len(results.problem.rows), min(MOST_DRAWN, len(large.rows)), results.study.seed)
     if faithfulness:
         usual = results.scored_rows
     rows = np.union1d(usual, np.array([*found[:MOST_FOUND], *picked], int))
-    marked = found if chosen is None and len(found) else None if chosen is None else chosen[0]
+    lit = found if len(found) else None
+    if selected is not None:
+        lit = selected[0]
     panels = panels_of(results, maps, rows, colour, faithfulness)
-    subtitle = f"{sample_of(len(usual), len(results.problem.rows), 'rows').capitalize()}"
+    subtitle = sample_of(len(usual), len(results.problem.rows), "rows").capitalize()
     if len(large.rows) > len(usual):
         panels[0] = replace(panels[0], everything=large.points)
         subtitle += f" as points, over {len(large.rows):,} in grey"
-    dots = dots_of(results, rows, marked, Brush.read(selection))
+    dots = dots_of(results, rows, lit, brush)
     dots = replace(dots, picked=rows.searchsorted(picked).tolist(), lettered=labels)
     if labels:
         regions = region_labels(table, results.features, results.study.target, large.rows, large.points)
@@ -76,7 +79,7 @@ def maps_chart(
 def _controls(results: ReductionResults, chosen: Chosen) -> Iterator[Control]:
     yield replace(one_model(results, results.mapped), label="Large map")
     if results.can("loadings") and len(results.variance) > 2:
-        components = {n: f"PC{n} ({share:.1%})" for n, share in results.variance["share"].items()}
+        components = component_options(results)
         yield choice("across", "Across", components, 1)
         yield choice("up", "Up", {n: name for n, name in components.items() if n != chosen["across"]}, 2)
     yield from looks_controls(results)
@@ -96,10 +99,9 @@ def _picked(results: ReductionResults, chosen: Chosen, found: np.ndarray) -> int
 
 def _neighbours(results: ReductionResults, row: int, large: Drawn) -> Blocks:
     nearest, distances = nearest_to(results.problem.X, row, NEIGHBOURS)
-    rows = np.append(row, nearest)
-    added = pd.DataFrame({"Row": results.table.row_numbers(rows), "Distance": np.append(0, distances)})
+    rows = numbered_rows(results, np.append(row, nearest), Distance=np.append(0, distances))
     about = f"{_called(results, row)} and its nearest rows in the table, whatever the map shows"
-    yield listing(results, results.with_columns(added, rows, first=True), about)
+    yield listing(results, rows, about)
     if row not in large.rows:
         yield Text("This row is outside the sample that the large map was drawn from.", "caption")
 
@@ -110,10 +112,8 @@ def _called(results: ReductionResults, row: int) -> str:
 
 
 def _blocks(results: ReductionResults, chosen: Chosen) -> Blocks:
-    found, selected = (
-        matching_rows(results.table, chosen["search"]),
-        selected_rows(results, Brush.read(chosen[BRUSH])),
-    )
+    found = matching_rows(results.table, chosen["search"])
+    selected = selected_rows(results, Brush.read(chosen[BRUSH]))
     row, hint = _picked(results, chosen, found), HINT
     if selected is not None:
         hint = describe(results, *selected)
@@ -133,10 +133,7 @@ def _blocks(results: ReductionResults, chosen: Chosen) -> Blocks:
     if selected is not None:
         yield from selection_blocks(results, *selected, chosen, MAPS.id)
     elif len(found) > 1:
-        matches = results.with_columns(
-            pd.DataFrame({"Row": results.table.row_numbers(found)}), found, first=True
-        )
-        yield listing(results, matches, "The rows that match")
+        yield listing(results, numbered_rows(results, found), "The rows that match")
     yield csv_download("Download the coordinates", results.coordinates, "coordinates")
 
 

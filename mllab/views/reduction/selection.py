@@ -20,7 +20,7 @@ from mllab.core.errors import InputError
 from mllab.core.sampling import sample_rows
 from mllab.core.wording import counted, quoted
 from mllab.steps import keeping, leaving_out
-from mllab.views.blocks import csv_download, listing, plot
+from mllab.views.blocks import csv_download, listing, numbered_rows, plot
 from mllab.views.controls import Control
 from mllab.views.reduction.drawing import as_drawn, dots_of, drawn_map, panels_of
 from mllab.views.reduction.pictures import pictures_chart
@@ -62,7 +62,7 @@ def selection_blocks(
     results: ReductionResults, rows: np.ndarray, among: np.ndarray, chosen: Chosen, view: str
 ) -> Blocks:
     name = chosen["name"].strip() or USUAL_NAME
-    selected = results.with_columns(pd.DataFrame({"Row": results.table.row_numbers(rows)}), rows, first=True)
+    selected = numbered_rows(results, rows)
     marks = pd.DataFrame({name: np.where(np.isin(results.problem.rows, rows), "yes", "no")})
     yield Button("Clear the selection", lambda page: page.state.values.pop(f"{view}.{BRUSH}", None))
     kept = partial(keeping, results.table, name, results.problem.rows, marks[name], results.features)

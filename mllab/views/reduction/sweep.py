@@ -13,7 +13,7 @@ from mllab.charts.style import Chart, sample_of, title
 from mllab.core.blocks import Button, Text
 from mllab.core.sampling import sample_rows
 from mllab.tasks.reduction.methods import ALL_PAIRS_ROWS, SWEPT
-from mllab.views.blocks import csv_download, listing, plot
+from mllab.views.blocks import csv_download, listing, numbered_rows, plot
 from mllab.views.controls import Control, choice, several
 from mllab.views.reduction.drawing import Drawn, as_drawn, dots_of, looks_controls, panels_of
 from mllab.views.reduction.selection import describe
@@ -72,18 +72,17 @@ def _controls(results: ReductionResults, chosen: Chosen) -> Iterator[Control]:
 def _blocks(results: ReductionResults, chosen: Chosen) -> Blocks:
     method, rows, brush = chosen["method"], _rows(results), Brush.read(chosen[BRUSH])
     values, selected, maps = sorted(chosen[method]), None, []
-    for brushed in _maps(results, method, values) if brush else ():
-        if brush and brushed.key == brush.key and brush.covers(brushed.points).any():
-            selected = brushed.rows[brush.covers(brushed.points)]
+    if brush:
+        for drawn in _maps(results, method, values):
+            if drawn.key == brush.key and (inside := brush.covers(drawn.points)).any():
+                selected = drawn.rows[inside]
     advice = (
         f"{SWEPT[method].label} sets how many rows count as near. Low values show detail, and high ones the "
         "overall shape. Trust the groups that appear at every value: drag a box to follow one."
     )
     yield Text(advice if selected is None else describe(results, selected, rows), "hint")
-    dots, which = (
-        dots_of(results, rows, selected, brush),
-        sample_of(len(rows), len(results.problem.rows), "rows"),
-    )
+    dots = dots_of(results, rows, selected, brush)
+    which = sample_of(len(rows), len(results.problem.rows), "rows")
     for drawn in _maps(results, method, values):
         maps.append(drawn)
         panels = panels_of(results, [drawn], rows, chosen["colour"], chosen["faithfulness"])
@@ -92,8 +91,7 @@ def _blocks(results: ReductionResults, chosen: Chosen) -> Blocks:
     yield Text(f"Each is a map of {which}.", "caption")
     if selected is not None:
         yield Button("Clear the selection", lambda page: page.state.values.pop(f"{SWEEP.id}.{BRUSH}", None))
-        added = pd.DataFrame({"Row": results.table.row_numbers(selected)})
-        yield listing(results, results.with_columns(added, selected, first=True), "The selected rows")
+        yield listing(results, numbered_rows(results, selected), "The selected rows")
     places = [pd.DataFrame(one.points, one.rows, ["x", "y"]).add_prefix(f"{one.key}_") for one in maps]
     yield csv_download(
         "Download these coordinates",

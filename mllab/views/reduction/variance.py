@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import altair as alt
 import pandas as pd
 
+from mllab.charts.basics import ACCENT
 from mllab.charts.style import COLOURS, GREY, Chart, title
 from mllab.core.blocks import Text
 from mllab.core.wording import counted, percentage
@@ -17,8 +18,6 @@ from mllab.views.view import Blocks, Chosen, View
 
 if TYPE_CHECKING:
     from mllab.results.reduction import ReductionResults
-
-CHOSEN = COLOURS[5]
 
 
 def scree_chart(results: ReductionResults, count: int | None = None, share: float | None = None) -> Chart:
@@ -75,8 +74,12 @@ def by_count(
         ],
     )
     line = base.mark_line(color=COLOURS[0], point=alt.OverlayMarkDef(size=18, color=COLOURS[0]))
-    mark = base.transform_filter(alt.datum["count"] == kept).mark_circle(size=160, opacity=1, color=CHOSEN)
+    mark = base.transform_filter(alt.datum["count"] == kept).mark_circle(size=160, opacity=1, color=ACCENT)
     return (line + mark).properties(title=heading)
+
+
+def component_options(results: ReductionResults) -> dict[int, str]:
+    return {n: f"PC{n} ({share:.1%})" for n, share in results.variance["share"].items()}
 
 
 def count_controls(results: ReductionResults, chosen: Chosen, percent: int = 90) -> Iterator[Control]:

@@ -10,17 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.charts.basics import MOST_POINTS
-from mllab.charts.style import (
-    COLOURS,
-    FREE,
-    GREY,
-    Chart,
-    panels,
-    plain,
-    sample_of,
-    title,
-    tooltips,
-)
+from mllab.charts.style import COLOURS, FREE, GREY, Chart, panels, plain, sample_of, title, tooltips
 from mllab.core.errors import InputError
 from mllab.core.sampling import sample_rows
 from mllab.tasks.supervised import inspection

@@ -10,16 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.charts.basics import MOST_POINTS
-from mllab.charts.style import (
-    FREE,
-    GREY,
-    Chart,
-    colour_scale,
-    panels,
-    plain,
-    sample_of,
-    title,
-)
+from mllab.charts.style import FREE, GREY, Chart, colour_scale, panels, plain, sample_of, title
 from mllab.core.sampling import sample_rows
 from mllab.views.blocks import plot
 from mllab.views.controls import some_models

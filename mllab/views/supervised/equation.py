@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mllab.analysis.terms import LINEAR, readable
-from mllab.charts.style import COLOURS, GREY, Chart, plain, title
+from mllab.charts.style import COLOURS, GREY, Chart, title
 from mllab.core.blocks import Button, Caveat, Grid, Text
 from mllab.core.wording import figure
 from mllab.views.blocks import csv_download, plot
@@ -48,7 +48,7 @@ def terms_chart(results: SupervisedResults, model: str | None = None, label: Any
     frame = table.mul(spread, axis=0).rename(columns={"coefficient": "effect"}).join(table["coefficient"])
     if frame["low"].notna().any():
         subtitle += ". Lines: 95% intervals"
-    axis = plain("Effect of one standard deviation of the term")
+    axis = "Effect of one standard deviation of the term"
     chart = alt.Chart(frame.reset_index()).encode(
         alt.Y("term:N", title=None, scale=alt.Scale(domain=list(frame.index))).axis(
             labelLimit=260, labelOverlap=False

@@ -19,17 +19,12 @@ def _blocks(results: Any, chosen: Chosen) -> Blocks:
         if results.able_to(*LINEAR):  # so few rows can be read from their fit
             yield Text(results.equation(), "code", reveals_rows=True)
         return
-    if id in results.thresholds:
-        label, probability = results.thresholds[id]
-        found = results.at_threshold(probability, id, label)
+    if threshold := results.thresholds.get(id):
+        found = results.at_threshold(threshold.probability, id, threshold.label)
         name, *_ = main_scores(results)
-        rule = (
-            "Threshold",
-            f"{100 * probability:.3g}%",
-            f"From this probability up, a row is called {quoted(label)}.",
-        )
+        rule = f"From this probability up, a row is called {quoted(threshold.label)}."
         scores = [(score.capitalize(), percentage(found[score]), "At that threshold.") for score in SCORED]
-        yield KeyFigures([name, rule, *scores])
+        yield KeyFigures([name, ("Threshold", threshold.percent, rule), *scores])
         return
     figures = main_scores(
         results, ("accuracy", "roc_auc", "log_loss") if classifies else ("r2", "mae", "rmse")

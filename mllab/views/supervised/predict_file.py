@@ -29,9 +29,7 @@ def _blocks(results: SupervisedResults, chosen: Chosen) -> Blocks:
     flagged = int((answered.iloc[:, -1] != "").sum())
     said = f"{counted(len(answered), 'row')} of {quoted(file.name)} predicted by {results.name()}"
     if threshold := results.thresholds.get(results.entry().id):
-        said += (
-            f", which says {quoted(threshold.label)} from a probability of {100 * threshold.probability:.3g}%"
-        )
+        said += f", which says {quoted(threshold.label)} from a probability of {threshold.percent}"
     yield Bullets([f"{said}; {flagged:,} with a warning in the last column.", *notes])
     preview = answers_first(answered, id_among(results, own_and_answers(answered)[0]))
     yield csv_download("Download with predictions", lambda: answered, "predictions")

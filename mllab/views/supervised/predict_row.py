@@ -96,9 +96,8 @@ def _controls(results: SupervisedResults, chosen: Chosen) -> Iterator[Control]:
     except InputError:  # the view says so
         return
     names = _sources(results, feature_weights(results).index)
-    first, rest = (
-        (names, []) if len(names) <= FIRST_FIELDS + 1 else (names[:FIRST_FIELDS], names[FIRST_FIELDS:])
-    )
+    count = FIRST_FIELDS if len(names) > FIRST_FIELDS + 1 else len(names)  # a menu of one saves no room
+    first, rest = names[:count], names[count:]
     for name in first:
         yield _field(results, name, cells[name])
     if rest:
@@ -155,12 +154,10 @@ def _prediction(results: SupervisedResults, answer: pd.Series) -> str:
     prediction, *details, _ = answer
     if labels := results.problem.labels:
         label = _explained(results, prediction)
-        said, chance = (
-            f"{quoted(results.target)} is {quoted(prediction)}",
-            percentage(details[labels.index(label)]),
-        )
+        said = f"{quoted(results.target)} is {quoted(prediction)}"
+        chance = percentage(details[labels.index(label)])
         if threshold := results.thresholds.get(results.entry().id):
-            said += f" (the threshold for {quoted(threshold.label)} is {100 * threshold.probability:.3g}%)"
+            said += f" (the threshold for {quoted(threshold.label)} is {threshold.percent})"
         if label == prediction:
             return f"{said}, with a probability of {chance}."
         return f"{said}: the probability of {quoted(label)} is {chance}."

@@ -9,6 +9,7 @@ import altair as alt
 import pandas as pd
 
 from mllab.analysis.terms import nodes, readable
+from mllab.charts.basics import INK
 from mllab.charts.style import GREY, Chart, colour_scale, legend, plain, title, tooltips
 from mllab.core.blocks import Grid, Text
 from mllab.core.wording import counted, figure, percentage
@@ -42,7 +43,7 @@ def tree_chart(results: SupervisedResults, model: str | None = None, depth: int 
     y = alt.Y("middle:Q", axis=None, scale=alt.Scale(domain=[lines - 0.5, -0.5], nice=False))
     boxes = alt.Chart(frame).encode(x, y, tooltip=tooltips(frame, rule="If", said="Then"))
     room = alt.ExprRef(f"width * {BOX_WIDTH / (levels - 1 + BOX_WIDTH):.4f} - 12")
-    words: dict[str, Any] = {"align": "left", "dx": 7, "limit": room, "color": "#1A1A1A"}
+    words: dict[str, Any] = {"align": "left", "dx": 7, "limit": room, "color": INK}
     shape: dict[str, Any] = {"y": alt.Y("top:Q", axis=None), "x2": "right:Q", "y2": "bottom:Q"}
     layers = [
         boxes.transform_filter("datum.depth > 0").mark_rule(color=GREY).encode(x2="fork_x:Q", y2="fork_y:Q"),

@@ -10,6 +10,7 @@ import pandas as pd
 
 from mllab.analysis.contributions import what_if
 from mllab.analysis.rows import cell_text
+from mllab.charts.basics import ACCENT
 from mllab.charts.lines import line_chart
 from mllab.charts.style import COLOURS, GREY, Chart, plain, title, tooltips
 from mllab.core.numbers import decimals, written
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from mllab.results.supervised import SupervisedResults
 
 MOST_BARS, HEIGHT = 10, 420
-EFFECTS = {"Raises it": COLOURS[5], "Lowers it": COLOURS[0], "Total": GREY}
+EFFECTS = {"Raises it": ACCENT, "Lowers it": COLOURS[0], "Total": GREY}
 
 
 def waterfall_chart(results: SupervisedResults, row: Any = None, model: str | None = None) -> Chart:
@@ -90,7 +91,7 @@ def what_if_chart(results: SupervisedResults, row: pd.DataFrame, name: str, why:
     line = line_chart(frame, heading, name, _measure(results, label))
     line = line.encode(line.encoding.y.axis(_axis(label)))
     here = frame[frame["x"] == (own if frame["x"].dtype.kind in "iufM" else str(own))]
-    ring = alt.Chart(here).mark_point(color=COLOURS[5], size=260, strokeWidth=2.5, opacity=1)
+    ring = alt.Chart(here).mark_point(color=ACCENT, size=260, strokeWidth=2.5, opacity=1)
     ring = ring.encode(line.encoding.x, line.encoding.y)
     line.title = alt.Undefined
     return alt.layer(line, ring, title=heading, height=HEIGHT)
