@@ -91,12 +91,13 @@ def test_the_sharers_model_and_threshold_travel():
 
 def test_rows_that_were_typed_or_uploaded_for_prediction_are_in_no_share():
     results = results_of("regression")
-    new = Upload("new.csv", houses().head(2).assign(owner="UNSHARED").to_csv(index=False).encode())
-    private = {"predict_file.file": new, "predict_row.row": "UNSHARED"}
-    for view in ("predict_file", "predict_row"):
+    rows = results.table.frame.head(2).assign(owner="UNSHARED")
+    new = Upload("new.csv", rows.to_csv(index=False).encode())
+    private = {"predict_file.file": new, "predict_row.cell.size": 99.0}
+    for view, trace in {"predict_file": "UNSHARED", "predict_row": "Changing"}.items():
         opened = results.viewed(ViewState(view, private=private))
-        assert "UNSHARED" in repr(opened.view(view))
-        assert b"UNSHARED" not in pack_share(opened, with_data=True)["shown.json"]
+        assert trace in repr(opened.view(view))
+        assert trace.encode() not in pack_share(opened, with_data=True)["shown.json"]
 
 
 def test_failed_and_cancelled_models_come_back_as_they_were(monkeypatch):

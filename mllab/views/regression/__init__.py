@@ -29,15 +29,19 @@ from mllab.views.supervised.why import WHY
 from mllab.views.view import View
 
 
-def _if_scored(view: View[Any]) -> View[Any]:
-    """It needs held-out rows, which a table of two or three has none of."""
-    return replace(view, applies=lambda results: results.scored and view.applies(results))
+def _if_scored(*views: View[Any]) -> list[View[Any]]:
+    """These need held-out rows, which a table of two or three has none of."""
+
+    def limited(view: View[Any]) -> View[Any]:
+        return replace(view, applies=lambda results: results.scored and view.applies(results))
+
+    return list(map(limited, views))
 
 
 VIEWS: tuple[View[Any], ...] = (
     *(ANSWER, LEAKS, SUPERVISED_FIGURES),
-    *map(_if_scored, (REGRESSION_OVERVIEW, PREDICTIONS, OVER_TIME, MISTAKES, SCORES, WHY)),
+    *_if_scored(REGRESSION_OVERVIEW, PREDICTIONS, OVER_TIME, MISTAKES, SCORES, WHY),
     *(FITTED_CURVES, EQUATION, TREE, DESCENT),
-    *(_if_scored(TUNING), _if_scored(LEARNING_CURVES), PENALTY_PATH, WHAT_RAN),
+    *(*_if_scored(TUNING, LEARNING_CURVES), PENALTY_PATH, WHAT_RAN),
     *(PREDICT_ROW, PREDICT_FILE, LEADERBOARD, NOTES, METHOD, EXPORT),
 )
