@@ -1,10 +1,11 @@
 """Which names fit on a map, at each zoom, without covering one another."""
 
-import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
+
+from mllab.core.wording import width_of
 
 SIDE = 600  # pixels across. On a smaller map a name needs that much more zoom
 ZOOMS, SHRUNK = (1, 1.6, 2.5, 4, 8), (0.75, 0.45)
@@ -21,7 +22,7 @@ def shortened(text: str, most: int = LONGEST) -> str:
 
 
 def text_width(text: str) -> float:
-    return LETTER * sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+    return LETTER * width_of(text)
 
 
 @dataclass(frozen=True, eq=False)

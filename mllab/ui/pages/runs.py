@@ -50,7 +50,7 @@ def _elsewhere(page: Page, run: KeptRun) -> str:
 def _button(page: Page, run: KeptRun) -> None:
     title = code(run.name) if run.name else f"**{run.title}**"
     st.button(
-        f"{title}{literal(_elsewhere(page, run))} :small[{literal(_outcome(run))}]",
+        f"{title}{literal(_elsewhere(page, run))} :small[· {literal(_outcome(run))}]",
         f"run.{run.number}",
         on_click=page.reopen,
         args=(run,),
