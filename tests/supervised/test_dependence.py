@@ -175,7 +175,7 @@ def test_the_shuffled_figure_is_the_winners_and_is_shared_with_it():
 
 
 def test_a_saved_model_is_refitted_on_the_same_split(tmp_path):
-    results = mllab.compare_regressors(patients(), "y", models=["ridge"])
+    results = mllab.compare_regressors(patients(), "y", models=["ridge"], folds=2)
     results.save(tmp_path / "model.mllab")
     again, new = mllab.refit(tmp_path / "model.mllab", patients()), patients(seed=1)
     pd.testing.assert_frame_equal(again.predict_interval(new), results.predict_interval(new))
