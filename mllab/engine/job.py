@@ -31,6 +31,11 @@ class Job:
     time_limit: float
     awaited: Callable[[], bool] = lambda: True  # if not, it makes way for the jobs that are
 
+    @property
+    def rows(self) -> tuple[str, int | None]:
+        """Which rows it prepares. A worker keeps those for the jobs that follow."""
+        return self.problem.key, self.trial.arguments.get("fold")
+
 
 class Executor(Protocol):
     @property

@@ -6,6 +6,7 @@ import time
 from collections import defaultdict, deque
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from itertools import islice
 
 from mllab.core.trial import Outcome
 from mllab.engine import budget
@@ -18,6 +19,7 @@ TICK = 0.05
 HALF_LIFE = 30.0  # seconds over which an owner's past use of the cores fades
 HEAD_START = 3.0  # core-seconds that an owner must be ahead by before their fit is paused for another's
 SPARE_LIFE = 120.0  # seconds for which a spare or swollen worker is kept idle
+LOOK_AHEAD = 10  # jobs: the folds of two models, so that results still come in about the order asked for
 FREE_EVERY = 1.0  # seconds between attempts to free memory, each of which takes a collection
 NO_WORKER = Outcome("failed", "No worker process could be started. The log has the cause.")
 
@@ -252,20 +254,31 @@ class LocalExecutor:
         self._waiting.setdefault(ticket.job.owner, deque()).appendleft(ticket)
 
     def _begin(self, ticket: _Ticket) -> None:
+        worker = ticket.worker
+        if not worker:
+            # Best one that has the table already; failing that, one whose table no job is waiting for.
+            needed = {tickets[0].job.problem.key for tickets in self._waiting.values()}
+            worker = max(
+                self._idle,
+                key=lambda w: (w.problem_key == ticket.job.problem.key, w.problem_key not in needed),
+            )
+            ticket = self._suiting(worker, self._waiting[ticket.job.owner])
         self._unqueue(ticket)
         self._running.append(ticket)
         if ticket.worker:
-            ticket.worker.resume()
+            worker.resume()
             return
-        # Best one that has the table already; failing that, one whose table no job is waiting for.
-        needed = {tickets[0].job.problem.key for tickets in self._waiting.values()}
-        ticket.worker = max(
-            self._idle, key=lambda w: (w.problem_key == ticket.job.problem.key, w.problem_key not in needed)
-        )
-        del self._idle[ticket.worker]
-        self._busy[ticket.worker] = ticket
+        ticket.worker = worker
+        del self._idle[worker]
+        self._busy[worker] = ticket
         ticket.future.set_running_or_notify_cancel()
-        ticket.worker.start(ticket.job)
+        worker.start(ticket.job)
+
+    def _suiting(self, worker: WorkerProcess, queue: deque[_Ticket]) -> _Ticket:
+        """The first of the next few for which it need not prepare a fold that another worker has ready."""
+        theirs = {rows for other in self._workers for rows in other.prepared} - worker.prepared
+        soon = (ticket for ticket in islice(queue, LOOK_AHEAD) if not ticket.worker)
+        return next((one for one in soon if one.job.rows[1] is None or one.job.rows not in theirs), queue[0])
 
     def _replenish(self) -> None:
         """After a failed start, another is tried only for work that waits, and one at a time."""

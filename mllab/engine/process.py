@@ -29,6 +29,7 @@ class WorkerProcess:
 
     def __init__(self, launcher: Spawner, report: Report) -> None:
         self.problem_key = ""
+        self.prepared: set[tuple[str, int | None]] = set()  # the `rows` of its jobs on that problem
         self._process: psutil.Process | None = None
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._report = report
@@ -43,6 +44,7 @@ class WorkerProcess:
         return memory_of(self._process.pid) if self._process else 0
 
     def start(self, job: Job) -> None:
+        self.prepared = {job.rows, *(rows for rows in self.prepared if rows[0] == job.problem.key)}
         self._jobs.put(job)
 
     def pause(self) -> None:

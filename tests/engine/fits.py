@@ -57,6 +57,11 @@ def square(problem, entry, folder, number=0):
     return {"square": number**2, "threads": os.environ["OMP_NUM_THREADS"]}
 
 
+def of_fold(problem, entry, folder, fold):
+    time.sleep(0.03)
+    return {"worker": os.getpid()}
+
+
 def held(problem, entry, folder, number=0):
     """Goes on until the test makes the file `go`."""
     _trace(entry, folder)

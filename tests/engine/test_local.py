@@ -7,14 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from mllab.core.errors import InputError
+from mllab.core.threads import one_blas_thread
 from mllab.engine import budget, executors, launching, local, memory
 from mllab.engine import run as runs
 from mllab.engine.job import Job
 from mllab.engine.run import Run
 from tests.browser import ROOT, wait_until
-from tests.engine.fits import crash, descendants, greedy, held, new_problem, pids, square, trial
+from tests.engine.fits import crash, descendants, greedy, held, new_problem, of_fold, pids, square, trial
 
 
 def submit(executor, owner, one):
@@ -31,6 +33,30 @@ def test_a_huge_job_is_paused_for_a_small_one_and_loses_nothing(pool, tmp_path, 
     (tmp_path / "go").touch()
     assert [future.result(60).values["square"] for future in huge] == [0, 1, 4]
     assert len(pids(tmp_path, "huge")) == 3
+
+
+def test_a_worker_keeps_to_the_folds_that_it_has_prepared(pool):
+    executor, problem = pool(cores=2, spares=0), new_problem()
+    wait_until(lambda: len(executor._idle) == 2)
+    folds = [fold for _ in range(4) for fold in range(5)]
+    jobs = [Job(problem, trial(of_fold, "model", fold=fold), "owner", math.inf) for fold in folds]
+    workers = [future.result(60).values["worker"] for future in list(map(executor.submit, jobs))]
+    assert len(set(workers)) == 2
+    assert len(set(zip(workers, folds, strict=True))) < 10  # which is what taking turns would prepare
+
+
+def test_blas_is_held_to_one_thread_until_the_last_user_leaves():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        first, second = one_blas_thread(), one_blas_thread()
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        assert 1 in threads()
+        second.__exit__(None, None, None)
+        assert threads() == {2}
 
 
 def test_spares_start_for_a_newcomer_but_not_for_the_owner_of_the_long_fit(pool, tmp_path, monkeypatch):
