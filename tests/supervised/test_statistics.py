@@ -143,7 +143,12 @@ def test_a_button_adds_the_model_that_has_p_values(plots):
         b for b in sections(results, lambda view: view.id == "equation")[0].blocks if isinstance(b, Button)
     ]
     run = SimpleNamespace(state=results.state.copy())
-    button.press(SimpleNamespace(begin=lambda comparison: vars(run).update(found=comparison.wait()) or run))
+
+    def revise(results, **changes):
+        run.found = run.comparison = results.revise(**changes)
+        return run
+
+    button.press(SimpleNamespace(revise=revise))
     assert run.found.viewed(run.state).coefficients()["p_value"].notna().all()
 
 
