@@ -53,6 +53,19 @@ def test_a_member_that_is_far_ahead_gets_the_whole_blend(rows, unit):
     assert blend_weights(dict(zip("abc", errors, strict=True)), 0) == {"a": 1}
 
 
+def test_a_tree_that_is_exact_on_most_rows_does_not_take_the_blend_from_its_forest():
+    x = np.random.default_rng(0).geometric(0.1, 200)
+    frame, models = pd.DataFrame({"x": x, "y": x**2.0}), ["decision_tree", ("random_forest", {"trees": 5})]
+    scores = mllab.compare_regressors(frame, "y", models=[*models, "knn", "blend"]).verdict.scores
+    assert not any("decision_tree" in weights for weights in [*scores.fold_weights, scores.final_weights])
+
+
+def test_on_few_rows_members_that_are_as_good_share_the_blend():
+    random = np.random.default_rng(0)
+    errors = random.normal(size=40) + 0.5 * random.normal(size=(4, 40))
+    assert len(blend_weights(dict(zip("abcd", errors, strict=True)), 0)) == 4
+
+
 def test_a_better_model_never_turns_the_answer_into_nothing():
     for added in ([], [("polynomial", {"degree": 4})]):
         results = mllab.compare_regressors(salaries(), "salary", models=["linear", "decision_tree", *added])

@@ -9,6 +9,7 @@ from scipy.special import softmax
 from mllab.estimators.inner import ENOUGH_TO_JUDGE
 
 ROUNDS = 20  # resamples; with more, the weights move by less than the smallest that is kept
+PRIOR_ROWS = 30  # imagined rows on which members err independently, which evens out alike ones
 SMALLEST_WEIGHT = 0.04  # a member worth less than this is not worth fitting and running
 MOST_CELLS = 200_000  # errors of one member, over rows and classes; more would only cost memory
 WILDEST = 1e6  # times the best member's error: any further is no worse, and its square might overflow
@@ -36,6 +37,7 @@ def blend_weights(errors: dict[str, np.ndarray], seed: int) -> dict[str, float]:
         likelihood = draws @ np.log(np.maximum(1 + stacked.min(axis=2), 1 / WILDEST))
     else:
         likelihood = -np.log(np.einsum("kii->ki", grams) + WILDEST**-3) / 2
+    grams *= 1 + np.eye(len(errors)) * PRIOR_ROWS / rows
     stacking, alone = np.mean([*map(_least_error, grams)], axis=0), softmax(rows * likelihood, axis=1)
     weights = stacking + (alone.mean(axis=0) - stacking) * min(0.5, ENOUGH_TO_JUDGE / rows)
     weights[weights < min(SMALLEST_WEIGHT, weights.max())] = 0

@@ -1,6 +1,6 @@
 """From the outcomes of folds to each model's pooled predictions and scores."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -180,7 +180,9 @@ class Scores:
     def _blend_fold(self, ids: list[str], fold: int) -> tuple[Outcome, Weights]:
         found, problem = {id: self._outcomes[id][fold] for id in ids}, self._problem
         inner = {id: one.values["inner_errors"] for id, one in found.items() if "inner_errors" in one.values}
-        inner = {id: wrong[thinning(len(wrong), len(problem.labels))] for id, wrong in inner.items()}
+        inner = {
+            id: inner[id][thinning(len(inner[id]), len(problem.labels))] for id in self._blendable(inner)
+        }
         weights = blend_weights(inner, self._study.seed) if inner else dict.fromkeys(ids, 1 / len(ids))
         if not problem.labels:
             trees = [id for id in ids if self._model(self._study.entry(id)).recipe in TREE_RECIPES]
@@ -194,9 +196,18 @@ class Scores:
         values["train_truth"] = found[ids[0]].values["train_truth"]
         return Outcome("ok", values=values, seconds=sum(found[id].seconds for id in weights)), weights
 
+    def _blendable(self, ids: Collection[str]) -> list[str]:
+        """A regression tree is left to the forest, which averages such trees.
+
+        Its errors are few and large, so a small sample that misses them would give it all the weight.
+        """
+        models = {id: self._study.entry(id).model for id in ids}
+        needless = "random_forest" in models.values() and not self._problem.labels
+        return [id for id, model in models.items() if not (needless and model == "decision_tree")]
+
     @cached_property
     def final_weights(self) -> Weights:
         """For new rows, where nothing is scored, the weights may learn from every held-out prediction."""
         some = thinning(len(self.truth), len(self._problem.labels))
-        found = {id: errors(self.outputs[id][some], self.truth[some]) for id in self.members}
+        found = {id: errors(self.outputs[id][some], self.truth[some]) for id in self._blendable(self.members)}
         return blend_weights(found, self._study.seed)
