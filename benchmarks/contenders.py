@@ -13,17 +13,24 @@ import numpy as np
 import pandas as pd
 
 
-def run_mllab(task, train, target, effort="standard"):
-    import mllab
+def compared(task, table, target, **choices):
     from mllab.api.compare import compare
 
+    results = compare(task, table, target=target, **choices)
+    print(results.answer)  # scores, intervals and the blend are worked out when first asked for
+    return results.predict if task == "regression" else results.predict_proba
+
+
+def run_mllab(task, train, target, effort="standard"):
     # Its workers are part of its start-up, and only a comparison shows that they are ready.
-    compare(
-        task, pd.DataFrame({"x": range(40), "y": [0, 1, 2, 3] * 10}), target="y", models=["baseline", "knn"]
-    )
+    compared(task, pd.DataFrame({"x": range(40), "y": [0, 1, 2, 3] * 10}), "y", models=["baseline", "knn"])
     yield
-    results = compare(task, mllab.read_table(train), target=target, effort=effort)
-    yield results.predict if task == "regression" else results.predict_proba
+    yield compared(task, train, target, effort=effort)
+
+
+def run_cold(task, train, target):
+    yield
+    yield compared(task, train, target)
 
 
 def run_thorough(task, train, target):

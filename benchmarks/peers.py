@@ -20,7 +20,7 @@ PEERS = {"pycaret": ["pycaret", "six"], "autogluon": ["autogluon.tabular[lightgb
 
 
 def python_of(tool: str) -> Path:
-    if tool in ("mllab", "thorough"):
+    if tool in ("mllab", "cold", "thorough"):
         return Path(sys.executable)
     tool = tool.removesuffix("_best")
     python = HERE / ".work" / tool / "bin" / "python"
@@ -46,17 +46,21 @@ def measure(table: dict, tools: list[str]) -> pd.Series:
                 sys.exit(f"{tool} failed on {table['name']}:\n{done.stderr}")
             found[tool] = json.loads(done.stdout.splitlines()[-1])
     ours = found.pop(tools[0])
+    cold = found.pop("cold", {"seconds": np.nan})["seconds"]
     row = {
         "rows": len(frame),
         "seconds": ours["seconds"],
-        "start-up": ours["imports"],
+        "cold": cold,
         "predict": ours["predict"],
         "error": ours["error"],
     }
     for peer, theirs in found.items():
         row[f"{peer} s"] = theirs["seconds"]
         row[f"{peer} time/ours"] = theirs["seconds"] / ours["seconds"]
-        row[f"{peer} time/ours cold"] = theirs["seconds"] / (ours["seconds"] + ours["imports"])
+        row[f"{peer} time/ours cold"] = theirs["seconds"] / cold
+        row[f"{peer} time/ours, predicted"] = (theirs["seconds"] + theirs["predict"]) / (
+            ours["seconds"] + ours["predict"]
+        )
         row[f"our error/{peer}"] = ours["error"] / theirs["error"]
     print(table["name"], row, file=sys.stderr, flush=True)
     return pd.Series(row, name=table["name"])
@@ -65,12 +69,11 @@ def measure(table: dict, tools: list[str]) -> pd.Series:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*")
-    parser.add_argument("--peers", default=",".join(PEERS))
+    parser.add_argument("--peers", help="with commas between; none, if empty")
     parser.add_argument("--thorough", action="store_true")
     args = parser.parse_args()
-    tools = (
-        ["thorough", "autogluon_best"] if args.thorough else ["mllab", *filter(None, args.peers.split(","))]
-    )
+    peers = args.peers if args.peers is not None else "autogluon_best" if args.thorough else ",".join(PEERS)
+    tools = [*(["thorough"] if args.thorough else ["mllab", "cold"]), *filter(None, peers.split(","))]
     tables = [
         t
         for t in json.loads((HERE / "tables.json").read_text())

@@ -40,6 +40,7 @@ TASKS = {
 ERRORS = {"regression": "rmse", "classification": "log_loss"}
 EXACT_KERNEL_ROWS = 15_000  # scikit-learn's own SVMs take minutes beyond this
 ALLOWED = 1.05
+RANDOM = ("decision_tree", "random_forest", "extra_trees", "neural_network")  # a seed changes their errors
 
 
 def draw_tables(
@@ -60,7 +61,7 @@ def load_table(name: str) -> pd.DataFrame | None:
     return None if frame is None else frame.drop(columns="rownames", errors="ignore")
 
 
-def namesakes(task: str, rows: int) -> dict:
+def namesakes(task: str, rows: int, seed: int = 0) -> dict:
     """scikit-learn's defaults, by mllab's id. Models that need a scaled target or calibration get it."""
 
     def scaled(regressor):
@@ -75,33 +76,35 @@ def namesakes(task: str, rows: int) -> dict:
             "linear": linear_model.LinearRegression(),
             "ridge": linear_model.Ridge(),
             "lasso": linear_model.Lasso(),
-            "decision_tree": tree.DecisionTreeRegressor(random_state=0),
+            "decision_tree": tree.DecisionTreeRegressor(random_state=seed),
             "knn": neighbors.KNeighborsRegressor(),
-            "random_forest": ensemble.RandomForestRegressor(random_state=0),
-            "extra_trees": ensemble.ExtraTreesRegressor(random_state=0),
-            "gradient_boosting": ensemble.HistGradientBoostingRegressor(random_state=0),
-            "neural_network": scaled(neural_network.MLPRegressor(random_state=0)),
+            "random_forest": ensemble.RandomForestRegressor(random_state=seed),
+            "extra_trees": ensemble.ExtraTreesRegressor(random_state=seed),
+            "gradient_boosting": ensemble.HistGradientBoostingRegressor(random_state=seed),
+            "neural_network": scaled(neural_network.MLPRegressor(random_state=seed)),
         }
     else:
         kernel = {"kernel_svm": calibrated(svm.SVC())}
         others = {
             "logistic": linear_model.LogisticRegression(),
             "gaussian_nb": naive_bayes.GaussianNB(),
-            "linear_svm": calibrated(svm.LinearSVC(random_state=0)),
-            "decision_tree": tree.DecisionTreeClassifier(random_state=0),
+            "linear_svm": calibrated(svm.LinearSVC(random_state=seed)),
+            "decision_tree": tree.DecisionTreeClassifier(random_state=seed),
             "knn": neighbors.KNeighborsClassifier(),
-            "random_forest": ensemble.RandomForestClassifier(random_state=0),
-            "extra_trees": ensemble.ExtraTreesClassifier(random_state=0),
-            "gradient_boosting": ensemble.HistGradientBoostingClassifier(random_state=0),
-            "neural_network": neural_network.MLPClassifier(random_state=0),
+            "random_forest": ensemble.RandomForestClassifier(random_state=seed),
+            "extra_trees": ensemble.ExtraTreesClassifier(random_state=seed),
+            "gradient_boosting": ensemble.HistGradientBoostingClassifier(random_state=seed),
+            "neural_network": neural_network.MLPClassifier(random_state=seed),
         }
     return others | kernel if rows <= EXACT_KERNEL_ROWS else others
 
 
-def namesake_errors(problem, task: str) -> dict[str, float]:
+def namesake_errors(problem, task: str, seed: int = 0) -> dict[str, float]:
     """Each namesake's error on the problem's folds, after the preparation that users' own estimators get."""
     errors = {}
-    for id, namesake in namesakes(task, len(problem.y)).items():
+    for id, namesake in namesakes(task, len(problem.y), seed).items():
+        if seed and id not in RANDOM:
+            continue
         loss = 0.0
         # It cannot be calibrated on a class of two rows, for one.
         with contextlib.suppress(ValueError), threadpool_limits(1), warnings.catch_warnings(action="ignore"):
@@ -113,7 +116,7 @@ def namesake_errors(problem, task: str) -> dict[str, float]:
     return errors
 
 
-def run(frame: pd.DataFrame, task: str, against_namesakes: bool) -> dict:
+def run(frame: pd.DataFrame, task: str, against_namesakes: bool, reseeded: bool) -> dict:
     try:
         results = getattr(mllab, TASKS[task])(frame)
     except InputError as error:
@@ -133,6 +136,9 @@ def run(frame: pd.DataFrame, task: str, against_namesakes: bool) -> dict:
             record["ratios"] = {
                 id: ratio(errors[id], theirs[id], errors["baseline"]) for id in theirs if id in errors
             }
+            if reseeded:
+                again = namesake_errors(results.problem, task, seed=1)
+                record["reseeded"] = {id: ratio(again[id], theirs[id], errors["baseline"]) for id in again}
     return record
 
 
@@ -179,6 +185,13 @@ def report(records: pd.DataFrame) -> None:
         behind, ahead = (ratios["ratio"] > ALLOWED).sum(), (ratios["ratio"] < 1 / ALLOWED).sum()
         print(f"Of {len(ratios)}, ours is behind by more than {ALLOWED} in {behind}, and ahead in {ahead}")
         print(ratios[ratios["ratio"] > ALLOWED].sort_values("rows").round(2).to_string(index=False))
+    if again := [value for own in present("reseeded")["reseeded"] for value in own.values()]:
+        ours = ratios.loc[ratios["model"].isin(RANDOM), "ratio"]
+        print(
+            f"Of {len(again)} trees, forests and networks, ours is behind in {(ours > ALLOWED).sum()}, ",
+            end="",
+        )
+        print(f"and the namesake with another seed in {sum(value > ALLOWED for value in again)}")
 
 
 def main() -> None:
@@ -189,6 +202,9 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="+", choices=list(TASKS), default=list(TASKS))
     parser.add_argument("--each", type=int, help="run only this many tasks on each table, in rotation")
     parser.add_argument("--namesakes", type=int, help="fit them on this many of the tables, not on all")
+    parser.add_argument(
+        "--reseeded", action="store_true", help="also set namesakes against another seed of their own"
+    )
     parser.add_argument("--log", type=Path, help="a file of results so far, from which a run resumes")
     args = parser.parse_args()
     lines = args.log.read_text().splitlines() if args.log and args.log.exists() else []
@@ -198,7 +214,7 @@ def main() -> None:
         each = args.each or len(args.tasks)
         tasks = [args.tasks[(number * each + turn) % len(args.tasks)] for turn in range(each)]
         for task in (task for task in tasks if (name, task) not in records):
-            found = run(frame, task, args.namesakes is None or number < args.namesakes)
+            found = run(frame, task, args.namesakes is None or number < args.namesakes, args.reseeded)
             records[name, task] = {"table": name, "rows": len(frame), "task": task, **found}
             if args.log:
                 with args.log.open("a") as log:
