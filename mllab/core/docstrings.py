@@ -35,8 +35,8 @@ split : {"auto", "shuffled", "unshuffled", "holdout", "leave_one_out"}, default 
     rows are split by a time or a subject that the table holds. It then splits by that column, which
     `results.settled` names. Copies of a row always stay in one fold.
 folds : int, optional
-    The number of folds: by default 5, and 3 for regressors and classifiers on over 500,000 rows. A tiny
-    table gets fewer.
+    The number of folds: by default 5. A tiny table gets fewer, and so do regressors and classifiers
+    where fewer leave 400,000 rows to train on.
 holdout : float, default 0.25
     The share of rows that are tested, with split="holdout".
 group : str, optional

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin, is_classifier
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
@@ -12,6 +13,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mllab.estimators.inner import classes_of, folds_or_default
 
 
+def _vouched_for(X: Any, width: int | None = None) -> bool:
+    """Checking rows takes longer than fitting a few hundred. Whoever sets `assume_finite` has done it."""
+    plain = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size > 0
+    return plain and width in (None, X.shape[1]) and get_config()["assume_finite"]
+
+
 class Supervised(BaseEstimator):
     """A subclass starts `fit` with `_training`, and has an `_output`: predictions, or probabilities."""
 
@@ -19,9 +26,12 @@ class Supervised(BaseEstimator):
 
     def _training(self, X: Any, y: Any, inner_folds: Any) -> tuple[Any, np.ndarray, np.ndarray]:
         """The checked rows and target, and each row's inner fold."""
-        X, y = validate_data(self, X, y, y_numeric=not is_classifier(self), **self._accepts())
-        if is_classifier(self):
-            check_classification_targets(y)
+        if _vouched_for(X):
+            self.n_features_in_, y = X.shape[1], np.asarray(y)
+        else:
+            X, y = validate_data(self, X, y, y_numeric=not is_classifier(self), **self._accepts())
+            if is_classifier(self):
+                check_classification_targets(y)
         self.classes_ = classes_of(self, y)
         return X, y, folds_or_default(inner_folds, y, is_classifier(self))
 
@@ -33,6 +43,8 @@ class Supervised(BaseEstimator):
 
     def _rows(self, X: Any) -> Any:
         check_is_fitted(self)
+        if _vouched_for(X, self.n_features_in_):
+            return X
         return validate_data(self, X, reset=False, **self._accepts())
 
     def predict(self, X: Any) -> np.ndarray:
@@ -48,10 +60,15 @@ class Transformer(TransformerMixin, BaseEstimator):
     """Of dense numbers. A subclass passes what `fit` is given through `_training`, and the rest `_rows`."""
 
     def _training(self, X: Any) -> np.ndarray:
-        return validate_data(self, X, dtype=float)
+        if not _vouched_for(X):
+            return validate_data(self, X, dtype=float)
+        self.n_features_in_ = X.shape[1]
+        return X
 
     def _rows(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
+        if _vouched_for(X, self.n_features_in_):
+            return X
         return validate_data(self, X, reset=False, dtype=float)
 
 

@@ -18,14 +18,22 @@ class BestOf(Composite):
     The candidate at the position `default` is tried first, and stands unless another is clearly better.
     """
 
-    def __init__(self, candidates: list[Any], in_order: bool = True, default: int | None = None):
+    def __init__(
+        self,
+        candidates: list[Any],
+        in_order: bool = True,
+        default: int | None = None,
+        extrapolates: bool = False,
+    ):
         self.candidates = candidates
         self.in_order = in_order
         self.default = default
+        self.extrapolates = extrapolates
 
     def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
         X, y, folds = self._training(X, y, inner_folds)
-        splits, start = list(inner_splits(folds, rows_to_judge(y, self.classes_))), self.default or 0
+        splits = list(inner_splits(folds, rows_to_judge(y, self.classes_, extrapolates=self.extrapolates)))
+        start = self.default or 0
         tried: dict[int, tuple[Any, ...]] = {}
         self.chosen_, lowest = start, np.inf
         for way in (range(start, len(self.candidates)), range(start - 1, -1, -1)) if splits else ():
@@ -64,7 +72,13 @@ def try_out(
     candidate: Any, X: Any, y: np.ndarray, folds: np.ndarray, splits: Any, classes: np.ndarray | None
 ) -> tuple[Any, ...]:
     """Its loss on each checked row, its calibration if it needs one, and its output on the first split."""
-    found = [_raw(fit_on(clone(candidate), X[a], y[a], folds[a]), X[b], classes) for a, b in splits]
+    found = []
+    for learn, check in splits:
+        # A kernel matrix has a column for each row too.
+        seen = X.take(learn, axis=1) if getattr(candidate, "kernel", None) == "precomputed" else X
+        found.append(
+            _raw(fit_on(clone(candidate), seen[learn], y[learn], folds[learn]), seen[check], classes)
+        )
     truth, raw = np.concatenate([y[check] for _, check in splits]), np.concatenate(found)
     calibration = None
     if classes is not None and not hasattr(candidate, "predict_proba"):

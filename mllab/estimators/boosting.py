@@ -8,7 +8,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from mllab.estimators.base import Supervised
-from mllab.estimators.inner import inner_splits
+from mllab.estimators.inner import clearly_lower, inner_splits, row_losses
 
 try:
     import lightgbm
@@ -17,7 +17,7 @@ except OSError:  # its wheel needs an OpenMP library from the system, which pip 
 
 FEWEST_TO_STOP_ON = 20  # rows
 USUAL_REACH = 10  # rounds times learning rate, as in scikit-learn: for when there is nothing to stop on
-WAIT = 2  # in the same unit: time enough to close all but 1/e² of any gap that is left
+WAIT = 1.5  # in the same unit: time enough to close three quarters of any gap that is left
 NEGLIGIBLE = 1e-5  # of the first loss; without it, an exact rule would be chased for every round
 # Shares of the first loss. The less noise is left, the more it costs to hold back rows or columns.
 FAINT_NOISE, ALMOST_EXACT = 0.05, 0.01
@@ -46,6 +46,7 @@ class _Boosting(Supervised):
         refit: bool = False,
         seed: int = 0,
         loss: str = "squared_error",
+        extrapolates: bool = False,
     ):
         self.learning_rate = learning_rate
         self.rounds = rounds
@@ -57,6 +58,7 @@ class _Boosting(Supervised):
         self.refit = refit
         self.seed = seed
         self.loss = loss
+        self.extrapolates = extrapolates
 
     def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
         _parsed.pop(self, None)
@@ -81,8 +83,20 @@ class _Boosting(Supervised):
                 if (again := self._stopped(settings, everything, splits))[0] < left:
                     (left, rounds, booster), self.settings_ = again, settings
             learn, check = splits[0]
-            self.held_out_ = self._from_raw(booster.predict(self._shifted(X[check]), num_iteration=rounds))
-            self.refitted_ = self.refit or len(splits) > 1 or (left < FAINT_NOISE and len(y) < MANY_ROWS)
+
+            def held_out(rounds: int) -> np.ndarray:
+                return self._from_raw(booster.predict(self._shifted(X[check]), num_iteration=rounds))
+
+            if self.extrapolates and rounds < (usual := self._usual_rounds()):
+                early, late = (row_losses(y[check], held_out(n), self.classes_) for n in (rounds, usual))
+                rounds = rounds if clearly_lower(early, late) else usual
+            self.held_out_ = held_out(rounds)
+            self.refitted_ = (
+                self.refit
+                or self.extrapolates
+                or len(splits) > 1
+                or (left < FAINT_NOISE and len(y) < MANY_ROWS)
+            )
             if self.refitted_:
                 rounds = min(self.rounds, round(rounds * len(y) / len(learn)))
         if self.refitted_:
@@ -104,14 +118,14 @@ class _Boosting(Supervised):
         for booster, (_, check) in zip(boosters, splits, strict=True):
             booster.add_valid(everything.subset(check.tolist()), "check")
         stops = sum(len(check) for _, check in splits) >= FEWEST_TO_STOP_ON
-        best, losses = 0, []
+        best, losses, fewest = 0, [], self._usual_rounds() if self.extrapolates else 0
         for done in range(self.rounds if stops else self._usual_rounds()):
             for booster in boosters:
                 booster.update()
             losses.append(sum(booster.eval_valid()[0][2] for booster in boosters))
             if not stops or losses[-1] < losses[best] - NEGLIGIBLE * losses[0]:
                 best = done
-            elif (done - best) * self.learning_rate > WAIT:
+            elif (done - best) * self.learning_rate > WAIT and done >= fewest:
                 break
         return losses[best] / (losses[0] or 1), best + 1, boosters[0]
 

@@ -1,6 +1,6 @@
 """Random forests and extra trees, of scikit-learn's trees, that find their own leaf size and tree count."""
 
-from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -8,7 +8,8 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from mllab.estimators.base import Supervised
-from mllab.estimators.inner import clearly_lower, rows_to_judge
+from mllab.estimators.inner import ENOUGH_TO_JUDGE, rows_to_judge
+from mllab.estimators.pilots import LITTLE_NOISE, Pilot, best_columns, best_leaves
 from mllab.estimators.steps import StepScaler
 
 MOST_TREES = 100  # scikit-learn's default
@@ -17,29 +18,13 @@ CHEAP_ROWS = 80_000  # summed over trees: so many take about 0.2 s, which is not
 WIDE = 200  # columns tried at a split; a row of a wider table counts as several
 MOST_BYTES = 200e6  # of all trees, so that two forests fit into a small host's gigabyte
 PILOT_SHARE = 0.15  # of the trees, so that trying three or four settings costs about half of the forest
-SAMPLING_NOISE = 0.04  # what having few trees may add to the squared error: 2% of the RMSE
-MOST_PILOT_TREES = 10  # their mean has shed nine tenths of one tree's noise
-# Shares of the target's variance left unexplained. Below the first, the error lies in a few rare rows,
-# on which a pilot cannot judge. Larger leaves blur more than they steady below the second, and seldom do
-# above the third.
-NO_NOISE, LITTLE_NOISE, MOSTLY_NOISE = 0.01, 0.1, 0.5
+MOST_PILOT_TREES = 7  # their mean has shed six sevenths of one tree's noise
+FEWEST_TO_CHOOSE = 30  # held-out rows; on fewer, even a clear gain is often luck
 LEAF_SIZES = (1, 5, 20)  # scikit-learn's default, Breiman's for regression, and LightGBM's
 
 
-@dataclass(frozen=True)
-class _Pilot:
-    """A few trees grown without inner fold 0, and how they do on it."""
-
-    columns: int
-    leaf_rows: int
-    held_out: np.ndarray
-    errors: np.ndarray  # for each row, the squared error that endlessly many such trees would have
-    variance: float  # between trees; a forest's error is higher by this over its number of trees
-    tree_bytes: float
-
-
 class _Forest(Supervised):
-    """Whatever is None starts at scikit-learn's default, and leaves it if a pilot forest does clearly better.
+    """Whatever is None is settled by pilot forests, or is scikit-learn's default if the rows are too few.
 
     `extra` makes extremely randomised trees, each on all rows. `tree_rows` limits the rows of each tree.
     """
@@ -53,6 +38,7 @@ class _Forest(Supervised):
         extra: bool = False,
         tree_rows: int | None = None,
         seed: int = 0,
+        extrapolates: bool = False,
     ):
         self.trees = trees
         self.depth = depth
@@ -61,62 +47,80 @@ class _Forest(Supervised):
         self.extra = extra
         self.tree_rows = tree_rows
         self.seed = seed
+        self.extrapolates = extrapolates
 
     def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
         X, y, folds = self._training(X, y, inner_folds)
-        # A tree reads by column, but a sample is drawn by row.
-        order: Literal["C", "F"] = "C" if self.tree_rows else "F"
-        X, random = np.asarray(X, np.float32, order), np.random.RandomState(self.seed)
-        check = folds == 0
-        if self.classes_ is None:
-            self.target_ = StepScaler().fit(y[:, None])
-            y = self.target_.transform(y[:, None])[:, 0]
-            wanted, spread = y[check, None], y.var() or 1
-        else:
-            y = np.searchsorted(self.classes_, y)
-            self.prior_ = np.bincount(y) / len(y)
-            wanted, spread = np.eye(len(self.classes_))[y[check]], 1 - self.prior_ @ self.prior_ or 1
+        X, y, random = self._laid_out(X), self._target(y), np.random.RandomState(self.seed)
         columns, leaves = self._options(X.shape[1])
-        cheap = CHEAP_ROWS / len(y) / max(1, columns[0] / WIDE)
+        usual = columns[-1 if self.classes_ is None else 0], leaves[0]  # scikit-learn's
+        self.columns_, self.leaf_rows_ = usual
+        cheap = CHEAP_ROWS / len(y) / max(1, self.columns_ / WIDE)
         count = self.trees or int(np.clip(cheap, FEWEST_TREES, MOST_TREES))
-        self.columns_, self.leaf_rows_, self.doubt_, self.held_out_ = columns[0], leaves[0], 0.0, None
-        if not check.all():
-            learn = np.asarray(X[~check], order=order), y[~check]
-            size = int(np.clip(round(PILOT_SHARE * count), 3, MOST_PILOT_TREES))
-
-            def pilot(columns: int, leaf_rows: int) -> _Pilot:
-                trees = self._grow(*learn, size, columns, leaf_rows, random)
-                votes = np.array(list(self._votes(trees, X[check])))
-                mean, variance = votes.mean(axis=0), votes.var(axis=0, ddof=1).sum(axis=1)
-                errors = np.sum((mean - wanted) ** 2, axis=1) - variance / size
-                tree_bytes = trees[0].tree_.node_count * (64 + 8 * wanted.shape[1])
-                return _Pilot(columns, leaf_rows, mean, errors, variance.mean(), tree_bytes)
-
-            best = usual = pilot(columns[0], leaves[0])
-            unexplained = usual.errors.mean() / spread
-            if check.sum() >= rows_to_judge(y, self.classes_):
-                best = _improved(usual, pilot, columns[1:], leaves[1:], unexplained)
-            if unexplained < LITTLE_NOISE:  # rare rows then make most of the error, and a pilot misses them
-                cheap *= 4
-            elif best is not usual:  # it has gained more than further trees would
-                cheap = 0
-            count = self.trees or self._tree_count(best, unexplained, cheap)
+        self.doubt_, self.held_out_, self.estimators_ = 0.0, None, []
+        if folds.any():
+            best = self._piloted(X, y, folds == 0, count, random)
             self.columns_, self.leaf_rows_ = best.columns, best.leaf_rows
-            self.doubt_ = float(np.clip(best.errors.mean() / spread, 0, 1))
+            if best.unexplained < LITTLE_NOISE:
+                cheap *= 4  # rare rows then make most of the error, and a pilot misses them
+            elif best.leaf_rows != usual[1] or (
+                best.columns != usual[0] and len(best.errors) >= ENOUGH_TO_JUDGE
+            ):
+                cheap = 0  # its settings have gained more than further trees would
+            wanted = min(max(best.trees_needed(self.classes_ is None), cheap), MOST_BYTES / best.tree_bytes)
+            count = self.trees or int(np.clip(wanted, FEWEST_TREES, MOST_TREES))
+            self.doubt_ = float(np.clip(best.unexplained, 0, 1))
             self.held_out_ = self._from_votes(best.held_out, count)
-        self.estimators_ = self._grow(X, y, count, self.columns_, self.leaf_rows_, random)
+            if best.unexplained > LITTLE_NOISE and not self.extrapolates and not self.trees:
+                self.estimators_ = best.trees  # amid noise, the rows that they missed matter little
+        self.pilot_trees_ = len(self.estimators_)
+        self.estimators_ += self._grow(
+            X, y, count - self.pilot_trees_, self.columns_, self.leaf_rows_, random
+        )
         return self
 
-    def _tree_count(self, pilot: _Pilot, unexplained: float, cheap: float) -> int:
-        # Log loss feels the sampling noise about twice as much as RMSE, which is a root.
-        allowed = SAMPLING_NOISE if self.classes_ is None and unexplained > NO_NOISE else SAMPLING_NOISE / 2
-        needed = pilot.variance / max(allowed * pilot.errors.mean(), 1e-12)
-        return int(np.clip(min(max(needed, cheap), MOST_BYTES / pilot.tree_bytes), FEWEST_TREES, MOST_TREES))
+    def _laid_out(self, X: np.ndarray) -> np.ndarray:
+        """A tree reads by column, but a sample is drawn by row."""
+        order: Literal["C", "F"] = "C" if self.tree_rows else "F"
+        return np.asarray(X, np.float32, order)
+
+    def _target(self, y: np.ndarray) -> np.ndarray:
+        if self.classes_ is None:
+            self.target_ = StepScaler().fit(y[:, None])
+            return self.target_.transform(y[:, None])[:, 0]
+        codes = np.searchsorted(self.classes_, y)
+        self.prior_ = np.bincount(codes) / len(y)
+        return codes
+
+    def _piloted(self, X: np.ndarray, y: np.ndarray, check: np.ndarray, count: int, random: Any) -> Pilot:
+        """The best of a few small forests, by their errors on the rows to `check`."""
+        if self.classes_ is None:
+            wanted, spread = y[check, None], y.var()
+        else:
+            wanted, spread = np.eye(len(self.classes_))[y[check]], 1 - self.prior_ @ self.prior_
+        learn, size = self._laid_out(X[~check]), int(np.clip(round(PILOT_SHARE * count), 3, MOST_PILOT_TREES))
+
+        def pilot(columns: int, leaf_rows: int) -> Pilot:
+            trees = self._grow(learn, y[~check], size, columns, leaf_rows, random)
+            votes = np.array(list(self._votes(trees, X[check])))
+            return Pilot.judged(columns, leaf_rows, trees, votes, wanted, spread or 1)
+
+        if check.sum() < FEWEST_TO_CHOOSE:
+            return pilot(self.columns_, self.leaf_rows_)
+        columns, leaves = self._options(X.shape[1])
+        can_judge = check.sum() >= rows_to_judge(y, self.classes_)
+        best = best_leaves(partial(pilot, columns[0]), leaves, can_judge)
+        if len(columns) == 1:
+            return best
+        return best_columns(
+            best, partial(pilot, columns[1], best.leaf_rows), can_judge, self.classes_ is None
+        )
 
     def _options(self, width: int) -> tuple[list[int], list[int]]:
-        """Columns to try at each split, and leaf sizes. The first of each is scikit-learn's."""
-        default = width if self.classes_ is None else int(width**0.5)
-        columns = [max(1, int(self.column_share * width))] if self.column_share else [default, -(-width // 2)]
+        """Numbers of columns to try at each split, and leaf sizes, the smaller first."""
+        half = -(-width // 2)
+        columns = [half, width] if self.classes_ is None else [int(width**0.5), half]
+        columns = [max(1, int(self.column_share * width))] if self.column_share else columns
         return list(dict.fromkeys(columns)), [self.leaf_rows] if self.leaf_rows else list(LEAF_SIZES)
 
     def _grow(
@@ -181,25 +185,6 @@ def _without_mirrors(X: np.ndarray) -> np.ndarray:
 
 def _mirrored(first: np.ndarray, second: np.ndarray) -> bool:
     return np.array_equal(first == 0, second) and np.array_equal(second == 0, first)
-
-
-def _improved(best: _Pilot, pilot: Any, columns: list[int], leaves: list[int], unexplained: float) -> _Pilot:
-    """Larger leaves for as long as they help, then another number of columns."""
-    for leaf_rows in leaves if unexplained > LITTLE_NOISE else []:
-        tried = pilot(best.columns, leaf_rows)
-        if unexplained <= MOSTLY_NOISE:
-            better = clearly_lower(tried.errors, best.errors)
-        elif best.leaf_rows == 1:  # such leaves mostly hold noise, so the burden of proof is theirs
-            better = not clearly_lower(best.errors, tried.errors)
-        else:
-            better = tried.errors.mean() < best.errors.mean()
-        if not better:
-            break
-        best = tried
-    for count in columns if unexplained > NO_NOISE else []:
-        if clearly_lower((tried := pilot(count, best.leaf_rows)).errors, best.errors):
-            best = tried
-    return best
 
 
 class ForestRegressor(RegressorMixin, _Forest):

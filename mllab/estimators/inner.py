@@ -2,6 +2,7 @@
 
 An estimator whose `fit` takes `inner_folds` (a fold number for each row) leaves `held_out_`: its output
 for the rows of fold 0, from a fit that did not learn from them. Blends are weighed on those.
+One that `extrapolates` will be tested on later rows or other subjects, and asks for more evidence.
 """
 
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 INNER_FOLDS = 6  # a sixth held back costs a fit little, and a sixth of 600 rows is enough to judge by
 ENOUGH_TO_JUDGE = 100  # held-out rows on which one choice can be told from another
+ENOUGH_APART = 1000  # the same where folds are subjects or periods, of which a hundred rows hold only a few
 RUNS_OF_ROWS = 10  # the usual number in the method of batch means
 MOST_TO_JUDGE = 3000  # however rare the errors are, since each further fold costs a fit of every choice
 
@@ -74,7 +76,9 @@ def inner_splits(
         yield np.flatnonzero(folds != fold), check
 
 
-def rows_to_judge(y: np.ndarray, classes: np.ndarray | None, losses: np.ndarray | None = None) -> float:
+def rows_to_judge(
+    y: np.ndarray, classes: np.ndarray | None, losses: np.ndarray | None = None, extrapolates: bool = False
+) -> float:
     """How many rows a choice needs, given the `losses` on some. If few go wrong, only those few tell.
 
     A class that was a toss-up costs log 2. Squared errors are counted by Kish's effective sample size, which
@@ -90,7 +94,8 @@ def rows_to_judge(y: np.ndarray, classes: np.ndarray | None, losses: np.ndarray 
         shares = [kish(((y - y.mean()) / (np.ptp(y) or 1)) ** 2), *([] if losses is None else [kish(losses)])]
     else:
         shares = [1.0 if losses is None else losses.mean() / np.log(2)]
-    return float(np.clip(ENOUGH_TO_JUDGE / 2 / max(min(shares), 1e-9), ENOUGH_TO_JUDGE, MOST_TO_JUDGE))
+    fewest = ENOUGH_APART if extrapolates else ENOUGH_TO_JUDGE
+    return float(np.clip(ENOUGH_TO_JUDGE / 2 / max(min(shares), 1e-9), fewest, MOST_TO_JUDGE))
 
 
 def output(model: Any, X: Any, classes: np.ndarray | None = None) -> np.ndarray:

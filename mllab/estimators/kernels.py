@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.kernel_approximation import Nystroem
 
 from mllab.estimators.base import Transformer
+from mllab.estimators.distances import usual_gamma
 
 
 class Landmarks(Transformer):
@@ -27,7 +28,7 @@ class Landmarks(Transformer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = self._training(X)
-        gamma = self.gamma or 1 / (X.shape[1] * X.var() or 1)
+        gamma = self.gamma or usual_gamma(X)
         self.map_ = Nystroem(
             self.kernel,
             gamma=gamma,

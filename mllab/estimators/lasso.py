@@ -1,36 +1,67 @@
-"""The lasso, with its penalty chosen on folds that keep groups whole and periods apart."""
+"""The lasso and the elastic net, with their penalty chosen on the inner folds."""
 
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
-from sklearn.linear_model import LassoCV
+from sklearn.linear_model import enet_path
 
 from mllab.estimators.base import Supervised
+from mllab.estimators.inner import MOST_TO_JUDGE, inner_splits
+
+PATH_STEPS = 17
+# The path is followed less closely than the last fit, as only the order of its errors matters.
+PATH_TOLERANCE, PATH_PASSES = 1e-3, 300
 
 
-class AutoLasso(RegressorMixin, Supervised):
-    """Chooses its penalty on the first `folds` inner folds."""
+class AutoElasticNet(RegressorMixin, Supervised):
+    """With an `l1_ratio` of 1 it is the lasso.
 
-    def __init__(self, folds: int = 6):
-        self.folds = folds
+    As in glmnet the target is standardised, or its unit would tip the balance of the two penalties.
+    """
+
+    def __init__(self, l1_ratio: float = 0.5):
+        self.l1_ratio = l1_ratio
 
     def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
-        X, y, inner = self._training(X, y, inner_folds)
-        splits = [
-            (np.flatnonzero(inner != n), np.flatnonzero(inner == n)) for n in np.unique(inner)[: self.folds]
-        ]
-        # The path ends where glmnet's does, followed less closely: only the order of its errors matters.
-        found = LassoCV(
-            alphas=17,
-            eps=1e-4 if len(X) > X.shape[1] else 0.01,
-            cv=splits if len(splits) > 1 else 2,
-            tol=1e-3,
-            max_iter=300,
-        ).fit(X, y)
-        self.alpha_, self.coef_, self.intercept_ = found.alpha_, found.coef_, found.intercept_
-        self.tol_, self.max_iter_ = found.tol, found.max_iter
+        X, y, folds = self._training(X, y, inner_folds)
+        self.spread_ = float(np.std(y)) or 1.0
+        y = y / self.spread_
+        strongest = np.abs((y - y.mean()) @ (X - X.mean(axis=0))).max() / len(y) / self.l1_ratio or 1.0
+        # The path ends where glmnet's does.
+        alphas = strongest * np.geomspace(1, 1e-4 if len(X) > X.shape[1] else 0.01, PATH_STEPS)
+        best, self.held_out_ = PATH_STEPS // 2, None
+        if splits := list(inner_splits(folds, MOST_TO_JUDGE / 2)):
+            tried = []
+            for learn, check in splits:
+                slopes, intercepts = self._path(
+                    X[learn], y[learn], alphas, tol=PATH_TOLERANCE, max_iter=PATH_PASSES
+                )
+                tried.append(X[check] @ slopes + intercepts)
+            truth = np.concatenate([y[check] for _, check in splits])
+            best = int(np.sum((np.vstack(tried) - truth[:, None]) ** 2, axis=0).argmin())
+            self.held_out_ = tried[0][:, best] * self.spread_
+        slopes, intercepts = self._path(X, y, alphas[: best + 1])
+        self.alpha_ = alphas[best]
+        self.coef_, self.intercept_ = slopes[:, -1] * self.spread_, intercepts[-1] * self.spread_
         return self
+
+    def _path(self, X: np.ndarray, y: np.ndarray, alphas: np.ndarray, **stopping: Any) -> tuple[Any, Any]:
+        """Slopes and an intercept for each penalty."""
+        centre, mean = X.mean(axis=0), y.mean()
+        X, y = np.asfortranarray(X - centre), y - mean
+        sums = {"precompute": X.T @ X, "Xy": y @ X} if len(X) > X.shape[1] else {"precompute": False}
+        slopes = enet_path(
+            X, y, l1_ratio=self.l1_ratio, alphas=alphas, check_input=False, **sums, **stopping
+        )[1]
+        return slopes, mean - centre @ slopes
+
+    def described(self) -> tuple[str, str, dict[str, Any]]:
+        note = "Its penalty was chosen inside the training rows."
+        if self.l1_ratio == 1:
+            return "Lasso", note, {"alpha": self.alpha_ * self.spread_}
+        note += " The target is standardised for it, and back."
+        return "ElasticNet", note, {"alpha": self.alpha_, "l1_ratio": self.l1_ratio}
 
     def _output(self, X: np.ndarray) -> np.ndarray:
         return X @ self.coef_ + self.intercept_

@@ -8,6 +8,8 @@ from sklearn.cluster import KMeans
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import gen_batches
 
+from mllab.estimators.distances import as_asking, as_found
+
 MOST_EXACT_ROWS = 20_000  # comparing every pair takes about a second here
 MOST_TREE_COLUMNS = 8  # with more, a k-d tree visits most of its leaves
 CELL_ROWS, PROBES = 128, 48  # these find nine in ten of the ten nearest, among 200,000 rows by 20
@@ -38,14 +40,14 @@ def _by_cells(X: np.ndarray, k: int, seed: int) -> tuple[np.ndarray, np.ndarray]
     """An inverted file (Sivic and Zisserman, 2003): each row searches the cells whose centres are nearest."""
     members, centres = _cells(X, seed)
     order, probes = members[members >= 0], min(max(PROBES, 4 * k // CELL_ROWS), len(members))
-    asking, found_in = _as_asking(X), _as_found(X)[members]
+    asking, found_in = as_asking(X), as_found(X)[members]
     found_in[members < 0] = np.append(np.zeros(X.shape[1] + 1), np.finfo(np.float32).max)
     squared, rows = np.empty((len(X), k), np.float32), np.empty((len(X), k), np.int32)
     buffer = np.empty((BATCH_CELLS // probes * probes, CELL_ROWS), np.float32)
     for batch in gen_batches(len(X), len(buffer) // probes):
         own = order[batch]
         asked = asking[own]
-        probed = np.argpartition(asked @ _as_found(centres).T, probes - 1, axis=1)[:, :probes]
+        probed = np.argpartition(asked @ as_found(centres).T, probes - 1, axis=1)[:, :probes]
         # One matrix product for each cell, with all the rows that search it.
         slots = np.split(probed.argsort(axis=None, kind="stable"), np.bincount(probed.ravel()).cumsum()[:-1])
         for cell, taken in enumerate(slots):
@@ -76,12 +78,3 @@ def _cells(X: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
             cells += np.array_split(cluster[along.argsort()], math.ceil(len(cluster) / CELL_ROWS))
     members = np.array([np.pad(cell, (0, CELL_ROWS - len(cell)), constant_values=-1) for cell in cells])
     return members, np.array([X[cell].mean(axis=0) for cell in cells])
-
-
-def _as_asking(X: np.ndarray) -> np.ndarray:
-    """Laid out so that the product with `_as_found` of other rows gives the squared distances."""
-    return np.column_stack([X, (X**2).sum(axis=1), np.ones(len(X), X.dtype)])
-
-
-def _as_found(X: np.ndarray) -> np.ndarray:
-    return np.column_stack([-2 * X, np.ones(len(X), X.dtype), (X**2).sum(axis=1)])

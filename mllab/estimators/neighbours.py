@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics.pairwise import euclidean_distances
@@ -13,15 +14,27 @@ from mllab.estimators.base import Supervised
 from mllab.estimators.inner import clearly_lower, inner_splits, row_losses, rows_to_judge
 
 COUNTS = (5, 1, 2, 3, 8, 12, 20, 30, 50)  # of neighbours; the first is scikit-learn's
-SPARE_VOTE = (
-    0.1  # spread over the classes: a few like neighbours are no certainty, and one real vote outweighs it
-)
+# Spread over the classes: a few like neighbours are no certainty, and one real vote outweighs it.
+SPARE_VOTE = 0.1
+FEW_ROWS = 1000  # any search of so many is quick
+# With more, a k-d tree visits most of its leaves. It halves a 0/1 column once, and a number about five times.
+MOST_TREE_DIMENSIONS, INDICATOR_DIMENSIONS = 6, 0.2
 
 
 def _rounded(X: np.ndarray) -> np.ndarray:
     """Without the last bits, which change with a column's unit and would decide between equally near rows."""
     fractions, exponents = np.frexp(X)
     return np.ldexp(fractions.astype(np.float32).astype(float), exponents)
+
+
+def _nearest(rows: np.ndarray, X: np.ndarray, k: int) -> np.ndarray:
+    """For each of X, the positions of its `k` nearest rows, nearest first."""
+    if len(rows) <= FEW_ROWS:
+        return NearestNeighbors().fit(rows).kneighbors(X, k, return_distance=False)
+    indicators = ((rows == 0) | (rows == 1)).all(axis=0)
+    if np.where(indicators, INDICATOR_DIMENSIONS, 1).sum() <= MOST_TREE_DIMENSIONS:
+        return KDTree(rows, 32, balanced_tree=False).query(X, k)[1].reshape(len(X), k).clip(max=len(rows) - 1)
+    return NearestNeighbors(algorithm="brute").fit(rows).kneighbors(X, k, return_distance=False)
 
 
 class _Local(Supervised):
@@ -35,23 +48,23 @@ class _Local(Supervised):
         self.setting_, self.held_out_ = settings[0], None
         if splits:
             losses, held_out = self._tried(y, splits, settings)
-            if len(losses[0]) < (enough := min(len(y), rows_to_judge(y, self.classes_, losses[0]))):
-                losses, held_out = self._tried(y, list(inner_splits(folds, enough)), settings)
+            if more := list(inner_splits(folds, rows_to_judge(y, self.classes_, losses[0])))[len(splits) :]:
+                losses = np.hstack([losses, self._tried(y, more, settings)[0]])
             best = self._choose(losses)
             self.setting_, self.held_out_ = settings[best], held_out[best]
         return self
 
-    def _tried(self, y: np.ndarray, splits: list[Any], settings: list[Any]) -> tuple[list[np.ndarray], ...]:
+    def _tried(self, y: np.ndarray, splits: list[Any], settings: list[Any]) -> tuple[np.ndarray, Any]:
         """For each setting, its losses on all checked rows, and its output on the first split."""
         tried = [self._outputs(learn, self.rows_[check], settings) for learn, check in splits]
         truth = np.concatenate([y[check] for _, check in splits])
         losses = [
             row_losses(truth, np.concatenate(found), self.classes_) for found in zip(*tried, strict=True)
         ]
-        return losses, tried[0]
+        return np.array(losses), tried[0]
 
-    def _choose(self, losses: list[np.ndarray]) -> int:
-        return int(np.sum(losses, axis=1).argmin())
+    def _choose(self, losses: np.ndarray) -> int:
+        return int(losses.sum(axis=1).argmin())
 
     def _output(self, X: np.ndarray) -> np.ndarray:
         return self._outputs(slice(None), _rounded(X), [self.setting_])[0]
@@ -72,14 +85,13 @@ class _Neighbours(_Local):
     def _settings(self) -> list[Any]:
         return [self.k] if self.k else list(COUNTS)
 
-    def _choose(self, losses: list[np.ndarray]) -> int:
+    def _choose(self, losses: np.ndarray) -> int:
         best = super()._choose(losses)
         return best if clearly_lower(losses[best], losses[0]) else 0
 
     def _outputs(self, learn: Any, X: np.ndarray, settings: list[Any]) -> list[np.ndarray]:
         rows, values = self.rows_[learn], self.values_[learn]
-        search = NearestNeighbors(algorithm="kd_tree" if X.shape[1] <= 5 else "brute").fit(rows)
-        nearest = search.kneighbors(X, min(max(settings), len(rows)), return_distance=False)
+        nearest = _nearest(rows, X, min(max(settings), len(rows)))
         total, outputs = np.zeros((len(X), *values.shape[1:])), {}
         for count, neighbour in enumerate(nearest.T, 1):
             total += values[neighbour]
@@ -100,14 +112,14 @@ class NeighboursClassifier(ClassifierMixin, _Neighbours):
         self.spare_ = SPARE_VOTE
         return super().fit(X, y, inner_folds)
 
-    def _choose(self, losses: list[np.ndarray]) -> int:
+    def _choose(self, losses: np.ndarray) -> int:
         if losses[0].max() < np.log(2):  # every row's own class had a majority, which leaves no doubt
             self.spare_ = 0.0
             return 0
         best = super()._choose(losses)
         k = self._settings()[best]
         # Each row's own class had a vote, so by Laplace's rule it will seldom have none.
-        if losses[best].max() < np.log(2 * k):
+        if k >= COUNTS[0] and losses[best].max() < np.log(2 * k):
             self.spare_ = min(SPARE_VOTE, k / len(losses[best]))
         return best
 

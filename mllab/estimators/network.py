@@ -8,11 +8,17 @@ from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 
 from mllab.estimators.base import Supervised
-from mllab.estimators.inner import inner_splits, row_losses, rows_to_judge, total_loss
+from mllab.estimators.inner import (
+    ENOUGH_TO_JUDGE,
+    clearly_lower,
+    inner_splits,
+    row_losses,
+    rows_to_judge,
+    total_loss,
+)
 
 LEARNING_RATE = 0.005  # five times scikit-learn's, since averaging the weights takes out the jitter
 MEMORY = 0.7  # of that running average from one epoch to the next: it spans about three
@@ -28,13 +34,20 @@ class _Network(Supervised):
     """
 
     def __init__(
-        self, width: int = 64, layers: int = 2, alpha: float = 0.01, epochs: int = 200, seed: int = 0
+        self,
+        width: int = 64,
+        layers: int = 2,
+        alpha: float = 0.01,
+        epochs: int = 200,
+        seed: int = 0,
+        extrapolates: bool = False,
     ):
         self.width = width
         self.layers = layers
         self.alpha = alpha
         self.epochs = epochs
         self.seed = seed
+        self.extrapolates = extrapolates
 
     def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
         X, y, folds = self._training(X, y, inner_folds)
@@ -44,7 +57,8 @@ class _Network(Supervised):
             wanted = ((y[:, None] - self.centre_) / self.spread_).astype(np.float32)
         else:
             wanted = (y[:, None] == self.classes_).astype(np.float32)
-        checks = [check for _, check in inner_splits(folds, rows_to_judge(y, self.classes_))]
+        enough = rows_to_judge(y, self.classes_, extrapolates=self.extrapolates)
+        checks = [check for _, check in inner_splits(folds, enough)]
         self.layers_, self.epochs_, found = self._learn(X, y, wanted, checks, random)
         self.held_out_ = found[0] if checks else None
         if checks:
@@ -70,12 +84,18 @@ class _Network(Supervised):
         rows = np.flatnonzero(learns.any(axis=0))
         self.batch_size_ = int(np.clip(len(rows) // BATCHES, 64, 512))
         batches = -(-len(rows) // self.batch_size_)
-        adam, average = _Adam(weights), weights.copy()
+        adam, average, gradient = _Adam(weights), weights.copy(), np.empty_like(weights)
+        current, slopes = _layers(weights, sizes), _layers(gradient, sizes)
+        truth = y[np.concatenate(checks)] if checks else y[:0]
+        # If a few huge targets make up the loss, a pause in its fall says little.
+        erratic = rows_to_judge(y, self.classes_) > len(truth) > ENOUGH_TO_JUDGE
+        patience = max(PATIENCE_EPOCHS, PATIENCE_STEPS / batches) * (4 if erratic else 1)
         lowest, since, found = np.inf, 0, list[np.ndarray]()
         best = _layers(average, sizes), 0, found
         for epoch in range(self.epochs):
             for batch in np.array_split(random.permutation(rows), batches):
-                adam.step(self._gradient(_layers(weights, sizes), X[batch], wanted[batch], learns[:, batch]))
+                self._backpropagate(current, slopes, X[batch], wanted[batch], learns[:, batch])
+                adam.step(gradient / len(batch))
             average = MEMORY * average + (1 - MEMORY) * weights if epoch else weights.copy()
             layers = _layers(average, sizes)
             if not checks:
@@ -85,30 +105,38 @@ class _Network(Supervised):
                 self._from_last(_activations([(w[copy], b[copy]) for w, b in layers], X[check])[-1])
                 for copy, check in enumerate(checks)
             ]
-            loss = total_loss(y[np.concatenate(checks)], np.concatenate(found), self.classes_)
+            loss = total_loss(truth, np.concatenate(found), self.classes_)
             since = 0 if loss < (1 - PROGRESS) * lowest else since + 1
             if loss < lowest:
                 lowest, best = loss, (layers, epoch + 1, found)
-            if since >= max(PATIENCE_EPOCHS, PATIENCE_STEPS / batches):
+            if since >= patience:
                 break
+        if erratic:
+            early, late = (row_losses(truth, np.concatenate(one), self.classes_) for one in (best[2], found))
+            if not clearly_lower(early, late):
+                best = layers, epoch + 1, found
         return [(w.copy(), b.copy()) for w, b in best[0]], best[1], best[2]
 
-    def _gradient(
-        self, layers: list[Any], X: np.ndarray, wanted: np.ndarray, learns: np.ndarray
-    ) -> np.ndarray:
+    def _backpropagate(
+        self, layers: list[Any], slopes: list[Any], X: np.ndarray, wanted: np.ndarray, learns: np.ndarray
+    ) -> None:
+        """Writes the gradient of the rows' summed loss into `slopes`."""
         *inputs, last = _activations(layers, X)
-        error = ((last if self.classes_ is None else softmax(last, axis=-1)) - wanted) * learns
-        parts: list[np.ndarray] = []
-        for (w, _), before in zip(layers[::-1], inputs[::-1], strict=True):
-            parts += [error.sum(axis=1), (before.mT @ error + self.alpha * w).reshape(len(w), -1)]
+        error = ((last if self.classes_ is None else _softmax(last)) - wanted) * learns
+        ones = np.ones((1, len(X)), X.dtype)  # BLAS adds rows up several times as fast as a sum does
+        for (w, _), (by_weight, by_bias), before in zip(
+            layers[::-1], slopes[::-1], inputs[::-1], strict=True
+        ):
+            np.matmul(ones, error, out=by_bias)
+            np.add(before.mT @ error, self.alpha * w, out=by_weight)
             if before is not X:
-                error = (error @ w.mT) * (before > 0)
-        return np.hstack(parts[::-1]) / len(X)
+                error = error * w.mT if w.shape[-1] == 1 else error @ w.mT.copy()
+                error *= before > 0
 
     def _from_last(self, last: np.ndarray) -> np.ndarray:
         if self.classes_ is None:
             return last[..., 0].astype(float) * self.spread_ + self.centre_
-        return np.maximum(softmax(last.astype(float), axis=-1), 1e-6)
+        return np.maximum(_softmax(last.astype(float)), 1e-6)
 
     def _output(self, X: np.ndarray) -> np.ndarray:
         found = self._from_last(_activations(self.layers_, X)[-1]).mean(axis=0)
@@ -148,10 +176,19 @@ def _layers(weights: np.ndarray, sizes: list[int]) -> list[tuple[np.ndarray, np.
     return layers
 
 
+def _softmax(scores: np.ndarray) -> np.ndarray:
+    """Class by class, as NumPy is slow along a short last axis."""
+    powers = scores.mT.copy()
+    powers -= powers.max(axis=-2, keepdims=True)
+    return (np.exp(powers, out=powers) / powers.sum(axis=-2, keepdims=True)).mT
+
+
 def _activations(layers: list[Any], X: np.ndarray) -> list[np.ndarray]:
     found = [X]
     for w, b in layers[:-1]:
-        found.append(np.maximum(found[-1] @ w + b, 0))
+        units = found[-1] @ w
+        units += b
+        found.append(units.clip(0, np.inf, out=units))
     return [*found, found[-1] @ layers[-1][0] + layers[-1][1]]
 
 

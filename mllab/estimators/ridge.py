@@ -35,6 +35,8 @@ class AutoRidge(RegressorMixin, Supervised):
             found = Ridge(PENALTIES[best]).fit(X, y)
             self.alpha_, self.held_out_ = PENALTIES[best], None
             self.coef_, self.intercept_ = found.coef_, found.intercept_
+            if not check.all():
+                self.held_out_ = found.fit(X[~check], y[~check]).predict(X[check])
             return self
         centre, mean = X[~check].mean(axis=0), y[~check].mean()
         learn, rest = X[~check] - centre, X[check] - centre

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from sklearn.base import ClassifierMixin, RegressorMixin, clone
-from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.utils import gen_batches
 
 from mllab.estimators.base import Supervised
 from mllab.estimators.best_of import BestOf, try_out
 from mllab.estimators.calibration import by_class, calibrate, calibrated, uncalibrated
+from mllab.estimators.distances import kernel_matrix, usual_gamma
 from mllab.estimators.inner import clearly_lower, fit_on, output, row_losses, total_loss
 from mllab.estimators.wrappers import Composite
 
@@ -24,6 +24,8 @@ PATH_OF_C = (0.1, 1.0, 10.0, 100.0, 1000.0)
 GAMMA_STEP = 4  # which halves or doubles the kernel's width
 NEWTON_STEPS = 20  # a safeguard: it takes about five
 CONVERGED = 1.05  # if half of the landmarks come this close, all the rows would gain about as little
+ENOUGH = 1.02  # and if this close, twice as many would gain about half of that
+FEWEST_LANDMARKS = 250  # not worth halving
 PROJECTION_ERROR = 1.15  # how far a learning curve of 500 or so rows can be off
 SETTLED = 0.003  # a step that lowers the objective by less than this share is the last
 
@@ -66,9 +68,23 @@ class _Newton:
         return self.weights
 
 
+class _Expansion(NamedTuple):
+    """One kernel between the landmarks and the rows, with an intercept in the first place."""
+
+    gamma: float
+    basis: np.ndarray
+    penalty: np.ndarray
+    gram: np.ndarray  # of the rows to learn from
+
+    def halved(self) -> "_Expansion":
+        return _Expansion(
+            self.gamma, self.basis[:, ::2].copy(), self.penalty[::2, ::2].copy(), self.gram[::2, ::2]
+        )
+
+
 class _Setting(NamedTuple):
     loss: float
-    gamma: float
+    expansion: _Expansion
     C: float
     calibration: np.ndarray | None
     held_out: np.ndarray | None
@@ -98,25 +114,38 @@ class _LandmarkSvm(Supervised):
 
     def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
         X, y, folds = self._training(X, y, inner_folds)
-        self.landmarks_ = np.unique(np.random.default_rng(self.seed).permutation(X)[: self.landmarks], axis=0)
+        drawn = np.unique(np.random.default_rng(self.seed).permutation(X)[: self.landmarks], axis=0)
         check, freedoms = (folds == 0) & folds.any(), [self.C] if self.C else PATH_OF_C
         X, y, check = (part[np.argsort(check, kind="stable")] for part in (X, y, check))
         low, high = self._intervals(y)
-        path = partial(self._path, X, y, low, high, check)
-        usual = self.gamma or 1 / (X.shape[1] * X.var() or 1)  # scikit-learn's "scale"
-        best = path(self.landmarks_, usual, freedoms)
+        path = partial(self._path, y, low, high, check)
+
+        def tried(gamma: float) -> _Setting:
+            return path(self._expanded(X, len(X) - check.sum(), gamma), freedoms)
+
+        # Half of the landmarks take a quarter of the time, and on a noisy table they are enough.
+        by_halves = check.any() and len(drawn) > FEWEST_LANDMARKS
+        self.landmarks_, usual = drawn[::2] if by_halves else drawn, self.gamma or usual_gamma(X)
+        best = tried(usual)
         for step in (1 / GAMMA_STEP, GAMMA_STEP) if check.any() and not self.gamma else ():
-            if (tried := path(self.landmarks_, usual * step, freedoms)).loss < best.loss:
-                best = tried
+            if (other := tried(usual * step)).loss < best.loss:
+                best = other
                 break
-        self.gamma_, self.C_ = best.gamma, best.C
+        # How much worse half of the landmarks would do.
+        self.halving_ = self._ratio(path(best.expansion.halved(), [best.C]), best) if check.any() else 1.0
+        if by_halves and self.halving_ > ENOUGH:
+            self.landmarks_, half = drawn, best
+            best = tried(half.expansion.gamma)
+            self.halving_ = self._ratio(half, best)
+        self.gamma_, self.C_ = best.expansion.gamma, best.C
         self.calibration_, self.held_out_ = best.calibration, best.held_out
-        # How much worse half of the landmarks would do, by RMSE or log loss.
-        halved = path(self.landmarks_[::2], best.gamma, [best.C]).loss / best.loss if check.any() else 1.0
-        self.halving_ = halved if self.classes_ is not None else halved**0.5
         ends = zip(best.solvers, low, high, strict=True)
         self.weights_ = np.column_stack([solver.solve(least, most, best.C) for solver, least, most in ends])
         return self
+
+    def _ratio(self, first: _Setting, second: _Setting) -> float:
+        """Of their RMSE or log loss."""
+        return (first.loss / second.loss) ** (0.5 if self.classes_ is None else 1)
 
     def _intervals(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where each row's output costs nothing, for each machine."""
@@ -127,25 +156,24 @@ class _LandmarkSvm(Supervised):
         own = y == self.classes_[-1:, None] if len(self.classes_) == 2 else y == self.classes_[:, None]
         return np.where(own, 1.0, -np.inf), np.where(own, np.inf, -1.0)
 
+    def _expanded(self, X: np.ndarray, learning: int, gamma: float) -> _Expansion:
+        """The first `learning` rows are those to learn from."""
+        basis, penalty = self._basis(X, gamma), self._basis(self.landmarks_, gamma)[:, 1:]
+        return _Expansion(gamma, basis, np.pad(penalty, (1, 0)), basis[:learning].T @ basis[:learning])
+
     def _path(
         self,
-        X: np.ndarray,
         y: np.ndarray,
         low: np.ndarray,
         high: np.ndarray,
         check: np.ndarray,
-        landmarks: np.ndarray,
-        gamma: float,
+        expansion: _Expansion,
         freedoms: Sequence[float],
     ) -> _Setting:
         """For one kernel, raises C for as long as the loss on the rows to `check` falls."""
-        basis = self._basis(X, landmarks, gamma)
-        penalty = np.pad(self._basis(landmarks, landmarks, gamma)[:, :-1], (0, 1))
-        learn = basis[: len(X) - check.sum()]  # the rows to check come last
-        gram = learn.T @ learn
-        solvers = [_Newton(basis, penalty, gram, ~check) for _ in low]
+        solvers = [_Newton(expansion.basis, expansion.penalty, expansion.gram, ~check) for _ in low]
         calibration = None if self.classes_ is None else uncalibrated(len(self.classes_))
-        best = _Setting(np.inf, gamma, self.C or 1.0, calibration, None, solvers)
+        best = _Setting(np.inf, expansion, self.C or 1.0, calibration, None, solvers)
         low, high = np.where(check, -np.inf, low), np.where(check, np.inf, high)
         for C in freedoms if check.any() else ():
             for solver, least, most in zip(solvers, low, high, strict=True):
@@ -156,14 +184,15 @@ class _LandmarkSvm(Supervised):
             found = self._from_scores(scores, calibration)
             if (loss := total_loss(y[check], found, self.classes_) + 1e-300) >= best.loss:
                 break
-            best = _Setting(loss, gamma, C, calibration, found, solvers)
+            best = _Setting(loss, expansion, C, calibration, found, solvers)
         return best
 
-    def _basis(self, X: np.ndarray, landmarks: np.ndarray, gamma: float) -> np.ndarray:
-        """The kernel to each landmark, then ones for the intercept."""
-        settings = {"gamma": gamma, "degree": self.degree, "coef0": 1}
-        kernel = pairwise_kernels(X, landmarks, self.kernel, filter_params=True, **settings)
-        return np.column_stack([kernel, np.ones(len(X))])
+    def _basis(self, X: np.ndarray, gamma: float) -> np.ndarray:
+        """Ones for the intercept, then the kernel to each landmark."""
+        rows = np.pad(self.landmarks_, ((1, 0), (0, 0)))  # a column to overwrite spares a copy of them all
+        basis = kernel_matrix(X, rows, self.kernel, gamma, self.degree)
+        basis[:, 0] = 1
+        return basis
 
     def _from_scores(self, scores: np.ndarray, calibration: np.ndarray | None) -> np.ndarray:
         if self.classes_ is None:
@@ -171,10 +200,7 @@ class _LandmarkSvm(Supervised):
         return calibrated(calibration, by_class(scores))
 
     def _output(self, X: np.ndarray) -> np.ndarray:
-        scores = [
-            self._basis(X[batch], self.landmarks_, self.gamma_) @ self.weights_
-            for batch in gen_batches(len(X), 2000)
-        ]
+        scores = [self._basis(X[batch], self.gamma_) @ self.weights_ for batch in gen_batches(len(X), 2000)]
         return self._from_scores(np.concatenate(scores), self.calibration_)
 
 

@@ -38,6 +38,17 @@ class Composite(Supervised):
         return float((accuracy_score if is_classifier(self) else r2_score)(y, self.predict(X)))
 
 
+class DenseComposite(Composite):
+    """One that reckons with the rows itself, and so checks them itself."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = False
+        return tags
+
+    _accepts, _rows = Supervised._accepts, Supervised._rows
+
+
 def training_sample(inner_folds: np.ndarray, seed: int) -> np.ndarray:
     """All positions in a seeded order, inner fold 0 last: the first are rows that every model learns from."""
     shuffled = np.random.default_rng(seed).permutation(len(inner_folds))

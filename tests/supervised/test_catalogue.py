@@ -1,6 +1,7 @@
 """One suite over every regressor and classifier."""
 
 import contextlib
+import os
 import subprocess
 import sys
 
@@ -81,7 +82,10 @@ def test_the_plain_script_gives_the_same_scores_without_mllab(everything, task, 
     (tmp_path / "table.csv").write_bytes(table.encode())
     (tmp_path / "model.py").write_text(script, "utf-8")
     assert "import mllab" not in script and "from mllab" not in script
-    printed = subprocess.run([sys.executable, tmp_path / "model.py"], capture_output=True, text=True)
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1"}  # on a busy machine, more wait for each other
+    printed = subprocess.run(
+        [sys.executable, tmp_path / "model.py"], capture_output=True, text=True, env=one_thread
+    )
     assert printed.returncode == 0, printed.stderr
     scores = dict(line.split() for line in printed.stdout.splitlines()[1:])
     assert len(scores) == 3
@@ -120,7 +124,7 @@ def test_large_tables_get_shortcuts_that_are_named_and_can_be_declined():
         results.table, **results.study.choices() | fit_in_full(results.study, models[:2]).choices
     )
     kde, svm = (unfitted_model(results.problem, full.entry(id)) for id in models[:2])
-    assert isinstance(kde, KdeBayes) and isinstance(svm.candidates[0], SVC)
+    assert isinstance(kde, KdeBayes) and isinstance(svm.search.candidates[0], SVC)
 
 
 def test_boosting_stands_on_scikit_learn_where_lightgbm_cannot_load(monkeypatch):

@@ -51,9 +51,11 @@ def test_the_forms_switch_brings_its_models_and_takes_them_away(picked):
     assert form.chosen_models(task, table) == before
 
 
-@pytest.mark.parametrize(("rows", "asked", "folds"), [(100, None, 5), (101, None, 3), (101, 5, 5)])
-def test_very_many_rows_get_three_folds_unless_told(rows, asked, folds, monkeypatch):
-    monkeypatch.setattr("mllab.tasks.supervised.task.VERY_MANY_ROWS", 100)
+@pytest.mark.parametrize(
+    ("rows", "asked", "folds"), [(75, None, 5), (80, None, 4), (90, None, 3), (120, None, 2), (120, 5, 5)]
+)
+def test_very_many_rows_get_fewer_folds_unless_told(rows, asked, folds, monkeypatch):
+    monkeypatch.setattr("mllab.tasks.supervised.task.AMPLE_ROWS", 60)
     results = mllab.compare_regressors(linear(rows), "y", models=["linear"], folds=asked)
     assert results.study.settings["folds"] == results.problem.folds.count == folds
     assert len(results.held_out()) == rows

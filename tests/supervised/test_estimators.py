@@ -9,14 +9,17 @@ import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
 from sklearn.cluster import KMeans
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.datasets import load_digits, make_friedman1
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import Lasso, Ridge
 from sklearn.metrics import root_mean_squared_error
 from sklearn.metrics.pairwise import pairwise_kernels, rbf_kernel
 from sklearn.naive_bayes import GaussianNB
-from sklearn.svm import SVR, LinearSVR
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, SVR, LinearSVR
 from sklearn.utils.estimator_checks import check_estimator
 
 from mllab import estimators
@@ -26,9 +29,10 @@ from mllab.estimators.boosting import BoostingClassifier, BoostingRegressor
 from mllab.estimators.clusterer import Clusterer, FlooredMixture
 from mllab.estimators.descent import GradientDescentRegressor
 from mllab.estimators.discriminant import ShrunkQda
+from mllab.estimators.distances import kernel_matrix
 from mllab.estimators.donors import DonorImputer
-from mllab.estimators.elastic_net import AutoElasticNet
 from mllab.estimators.encoding import ColumnEncoder
+from mllab.estimators.exact_svm import SharedKernel
 from mllab.estimators.forest import ForestClassifier, ForestRegressor
 from mllab.estimators.gaussian_process import ProcessClassifier, ProcessRegressor
 from mllab.estimators.globe import GlobeKde
@@ -37,7 +41,7 @@ from mllab.estimators.inner import clearly_lower, rows_to_judge
 from mllab.estimators.joint import JointDensity
 from mllab.estimators.kde import Kde
 from mllab.estimators.kernels import Landmarks
-from mllab.estimators.lasso import AutoLasso
+from mllab.estimators.lasso import AutoElasticNet
 from mllab.estimators.logarithm import LogTarget
 from mllab.estimators.margins import Margins
 from mllab.estimators.mixture import Mixture
@@ -56,7 +60,6 @@ from mllab.export.source import Source
 pytestmark = pytest.mark.usefixtures("one_thread")
 OURS = [
     AutoElasticNet(),
-    AutoLasso(2),
     AutoRidge(),
     BestOf([Ridge(1.0), Ridge(10.0)]),
     BestOf([GaussianNB()]),
@@ -87,6 +90,8 @@ OURS = [
     ProcessClassifier("rbf", 3, kernel_rows=8),
     ProcessRegressor("rbf", 3, kernel_rows=30),
     RadialUnits(5),
+    SharedKernel(BestOf([SVC(), SVC(C=10)])),
+    SharedKernel(BestOf([SVR(), SVR(C=10)])),
     ShrunkQda(),
     Splines(),
     StepScaler(),
@@ -194,7 +199,7 @@ def test_a_forest_is_as_good_as_scikit_learns(noise, allowed):
 def test_lasso_is_not_taken_in_by_columns_that_only_name_a_group():
     random, groups = np.random.default_rng(0), np.arange(120) // 10
     X, y = random.normal(size=(12, 30))[groups], random.normal(size=12)[groups]
-    assert AutoLasso().fit(X, y, groups % 6).alpha_ > 10 * AutoLasso().fit(X, y).alpha_
+    assert AutoElasticNet(1).fit(X, y, groups % 6).alpha_ > 10 * AutoElasticNet(1).fit(X, y).alpha_
 
 
 def test_a_booster_stops_at_zero_only_if_the_target_does():
@@ -232,12 +237,48 @@ def test_a_forest_of_two_classes_votes_as_scikit_learns_does():
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "poly"])
-def test_the_landmark_basis_is_scikit_learns_kernel_and_an_intercept(kernel):
+def test_the_kernels_are_scikit_learns(kernel):
     X = np.random.default_rng(0).normal(size=(30, 4))
     expected = pairwise_kernels(X, X[:7], kernel, filter_params=True, gamma=0.3, degree=3, coef0=1)
-    assert LandmarkSvr(kernel)._basis(X, X[:7], 0.3) == pytest.approx(
-        np.column_stack([expected, np.ones(30)])
+    assert kernel_matrix(X, X[:7], kernel, 0.3, 3) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "poly"])
+@pytest.mark.parametrize("most_rows", [10, 1000])
+def test_sharing_the_kernel_changes_neither_the_choice_nor_the_machine(kernel, most_rows, monkeypatch):
+    monkeypatch.setattr("mllab.estimators.exact_svm.MOST_SHARED_ROWS", most_rows)
+    X, y = make_friedman1(200, noise=1, random_state=0)
+    search = BestOf([SVR(kernel=kernel, C=C, coef0=1, gamma=0.3, tol=1e-6) for C in (0.01, 10)])
+    ours = SharedKernel(search).fit(X[:150], 50 * y[:150])
+    theirs = TransformedTargetRegressor(search.candidates[1], transformer=StandardScaler())
+    assert ours.predict(X[150:]) == pytest.approx(
+        theirs.fit(X[:150], 50 * y[:150]).predict(X[150:]), rel=1e-4
     )
+
+
+def test_the_lasso_is_scikit_learns_at_the_penalty_that_it_names():
+    X, y = make_friedman1(120, noise=2, random_state=0)
+    ours = AutoElasticNet(1).fit(X, 1000 * y)
+    name, _, parameters = ours.described()
+    theirs = Lasso(**parameters, tol=1e-9).fit(X, 1000 * y)
+    assert name == "Lasso" and ours.predict(X) == pytest.approx(theirs.predict(X), rel=1e-3)
+
+
+def test_a_k_d_tree_finds_the_neighbours_that_scikit_learn_does():
+    random = np.random.default_rng(0)
+    X = np.column_stack([random.normal(size=(1600, 2)), np.eye(8)[random.integers(0, 8, 1600)]])
+    X, y = X.astype(np.float32).astype(float), random.normal(size=1500)
+    theirs = KNeighborsRegressor(7, algorithm="brute").fit(X[:1500], y)
+    assert NeighboursRegressor(7).fit(X[:1500], y).predict(X[1500:]) == pytest.approx(
+        theirs.predict(X[1500:])
+    )
+
+
+def test_a_booster_that_goes_forward_in_time_learns_from_the_latest_rows():
+    time = np.arange(900)
+    X, y = time[:, None], np.where(time < 750, 0, 5) + np.random.default_rng(0).normal(0, 1, 900)
+    booster = BoostingRegressor(extrapolates=True).fit(X, y + time / 100, 5 - time // 150)
+    assert booster.predict([[910]]) == pytest.approx(14, abs=1.5)
 
 
 def test_a_booster_is_sure_of_a_category_that_gives_the_class():

@@ -11,8 +11,8 @@ from sklearn.preprocessing import scale
 
 import mllab
 from mllab.estimators.discriminant import ShrunkQda
-from mllab.estimators.elastic_net import AutoElasticNet
 from mllab.estimators.gaussian_process import ProcessRegressor
+from mllab.estimators.lasso import AutoElasticNet
 from mllab.estimators.other_boosters import CatBoostClassifier, CatBoostRegressor, XGBClassifier, XGBRegressor
 from mllab.export import model_file
 from mllab.tasks.supervised import extra_boosters

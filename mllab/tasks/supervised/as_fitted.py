@@ -17,9 +17,9 @@ from mllab.estimators.bases import Expanded, GaussianBumps, RadialUnits, Splines
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.boosting import BoostingClassifier, BoostingRegressor
 from mllab.estimators.descent import GradientDescentRegressor
+from mllab.estimators.exact_svm import SharedKernel
 from mllab.estimators.forest import ForestClassifier, ForestRegressor
 from mllab.estimators.kernels import Landmarks
-from mllab.estimators.lasso import AutoLasso
 from mllab.estimators.logarithm import LogTarget
 from mllab.estimators.neighbours import KdeBayes, NeighboursClassifier, NeighboursRegressor
 from mllab.estimators.ridge import AutoRidge
@@ -28,6 +28,7 @@ from mllab.estimators.wrappers import Committee, OnSample
 
 # Listed even at their defaults, since mllab chose them.
 ALWAYS = {"alpha", "C", "epsilon", "kernel", "max_depth", "min_samples_leaf", "power", "var_smoothing"}
+STANDARDISED = "The target is standardised for it, and back."
 PLATT = "Its probabilities come from Platt's scaling of its scores."
 
 
@@ -62,6 +63,10 @@ def steps_of(model: Any) -> list[Step]:
             return _noted(steps_of(model.estimator_), *notes)
         case LandmarksFirst():
             return steps_of(model.estimator_)
+        case SharedKernel():
+            steps = steps_of(model.estimator_)
+            steps[-1]["parameters"]["kernel"] = model.search.candidates[0].kernel
+            return _noted(steps, STANDARDISED) if model.classes_ is None else steps
         case LogTarget():
             learnt = f"log(y + {model.shift:g})" if model.shift else "log(y)"
             note = f"What follows learns {learnt}. Its exponential times the factor is the prediction."
@@ -95,9 +100,6 @@ def steps_of(model: Any) -> list[Step]:
             return steps_of(model.map_)
         case AutoRidge():
             return [_step("Ridge", "Its penalty was chosen inside the training rows.", alpha=model.alpha_)]
-        case AutoLasso():
-            note = "Its penalty was chosen inside the training rows."
-            return [_step("Lasso", note, alpha=model.alpha_, tol=model.tol_, max_iter=model.max_iter_)]
         case GradientDescentRegressor():
             note = "mllab's own: least squares by batch gradient descent."
             return [_step("GradientDescentRegressor", note, learning_rate=model.rate_, steps=model.steps_)]
@@ -145,7 +147,7 @@ def _landmark_machine(model: Any) -> list[Step]:
     if model.classes_ is not None:
         return [basis, _step("LinearSVC", PLATT, C=model.C_, loss="squared_hinge")]
     loss = {"epsilon": model.epsilon, "loss": "squared_epsilon_insensitive"}
-    return [basis, _step("LinearSVR", "The target is standardised for it, and back.", C=model.C_, **loss)]
+    return [basis, _step("LinearSVR", STANDARDISED, C=model.C_, **loss)]
 
 
 def _forest(model: Any, kind: str) -> list[Step]:
@@ -158,9 +160,14 @@ def _forest(model: Any, kind: str) -> list[Step]:
         bootstrap=bool(model.tree_rows) or not model.extra,
         max_samples=model.tree_rows,
     )
-    if model.classes_ is None:
-        return [step]
-    return _noted([step], f"A further {model.doubt_:.2g} of a vote is shared out by the classes' sizes.")
+    notes = []
+    if model.pilot_trees_:
+        notes.append(
+            f"{model.pilot_trees_} trees did not learn from the rows on which it chose its settings."
+        )
+    if model.classes_ is not None:
+        notes.append(f"A further {model.doubt_:.2g} of a vote is shared out by the classes' sizes.")
+    return _noted([step], *notes)
 
 
 def _booster(model: Any, kind: str) -> list[Step]:
@@ -179,7 +186,7 @@ def _network(model: Any, kind: str) -> list[Step]:
     if (copies := len(model.layers_[0][0])) > 1:
         notes.append(f"The mean of {copies} networks, each stopped on other rows.")
     if model.classes_ is None:
-        notes.append("The target is standardised for it, and back.")
+        notes.append(STANDARDISED)
     step = _step(
         f"MLP{kind}",
         hidden_layer_sizes=[model.width] * model.layers,

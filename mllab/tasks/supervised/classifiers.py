@@ -16,6 +16,7 @@ from sklearn.svm import SVC, LinearSVC
 from mllab.core.catalogue import Model, Param
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.discriminant import ShrunkQda
+from mllab.estimators.exact_svm import SharedKernel
 from mllab.estimators.kernels import Landmarks
 from mllab.estimators.neighbours import KdeBayes
 from mllab.tasks.supervised import families
@@ -99,7 +100,7 @@ def _svm(
     elif families.approximates_kernel(shape):
         head = families.landmark_machine(shape, exact(C=C or 1.0), kernel=kernel, C=C, gamma=gamma)
     else:
-        head = chosen(C, (1.0, 10.0), lambda C: exact(C=C), 1.0, scores=True)
+        head = SharedKernel(chosen(C, (1.0, 10.0), lambda C: exact(C=C), 1.0, scores=True))
     return make_pipeline(*before, head) if before else head
 
 

@@ -33,7 +33,6 @@ KERNEL_SHORTCUT = Shortcut(
     20_000,
 )
 ROWS_PER_TREE = 10_000
-SMALL_ROWS = 2000  # an inner fold then has too few rows to tell errors apart that differ by a tenth
 
 # Budgets of time. Work is counted in cells of the table, and each budget is a second or two on one core.
 SMALL_WORK = 1e5  # below this, a round of boosting takes no time to speak of
@@ -135,7 +134,7 @@ def forest(
 ) -> Any:
     kind = ForestClassifier if shape.classes else ForestRegressor
     tree_rows = ROWS_PER_TREE if shape.shortcut else None
-    if shape.thorough and shape.cells <= THOROUGH_WORK:
+    if (shape.thorough and shape.cells <= THOROUGH_WORK) or (shape.final and shape.cells <= SMALL_WORK):
         trees = trees or MOST_TREES
     return kind(trees, depth, leaf_rows, column_share, extra, tree_rows, shape.seed)
 
@@ -264,7 +263,7 @@ def ensembles(regression: bool) -> tuple[Model, ...]:
             "Averages many trees, each grown on random rows and columns.",
             forest,
             _FOREST,
-            cost=20,
+            cost=28,
             recipe="forest",
             shortcut=FOREST_SHORTCUT,
         ),
@@ -274,7 +273,7 @@ def ensembles(regression: bool) -> tuple[Model, ...]:
             "A forest whose trees also cut at random, which smooths it.",
             partial(forest, extra=True),
             _FOREST,
-            cost=15,
+            cost=29,
             recipe="forest",
             shortcut=FOREST_SHORTCUT,
         ),

@@ -1,12 +1,15 @@
 """What a worker does with one model on one fold."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import product
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from cachetools import LRUCache
+from scipy import sparse
 from sklearn import config_context
 from sklearn.base import clone, is_classifier
 from sklearn.pipeline import Pipeline
@@ -31,7 +34,8 @@ from mllab.tasks.task import model_of
 
 PREPARED_BYTES = 200 * 2**20  # as much again as an idle worker takes
 KEPT_MODELS = 6  # as many as a blend usually has members
-TRAINING_ROWS_SCORED = 500  # in each fold: over five, enough for a training score to within a few per cent
+TRAINING_ROWS_SCORED = 1250  # over all folds: enough for a training score to within a few per cent
+FEWEST_SCORED = 250  # in each fold
 INDICATOR_CELLS = 200_000  # so many add about a tenth of a second to a forest
 BATCH = 20_000  # rows predicted at a time, since some models widen them a lot
 
@@ -44,11 +48,20 @@ class Prepared:
     X: Any
     y: np.ndarray
     inner: np.ndarray
-    X_test: Any
+    X_scored: Any  # the training rows that are `seen`, then the fold's test rows
+    seen: np.ndarray
+
+    @property
+    def X_test(self) -> Any:
+        return self.X_scored[len(self.seen) :]
+
+    @cached_property
+    def finite(self) -> bool:
+        return all(np.isfinite(rows.sum()) for rows in (self.X, self.X_scored))
 
     @property
     def size(self) -> int:
-        arrays = [self.X, self.X_test, self.y, self.inner]
+        arrays = [self.X, self.X_scored, self.y, self.inner]
         return sum(a.nbytes if isinstance(a, np.ndarray) else 2 * a.data.nbytes for a in arrays) + 50_000
 
 
@@ -99,7 +112,12 @@ def prepare(problem: SupervisedProblem, recipe: str, fold: int | None, share: fl
             cache.clear()
         X = _fitted_in_place(steps, problem.X[train], y)
         X_test = X[:0] if fold is None else steps.transform(problem.X[problem.folds.test(fold)])
-        found = Prepared(steps, X, y, problem.folds.inner(train, seed, y if problem.labels else None), X_test)
+        inner = problem.folds.inner(train, seed, y if problem.labels else None)
+        seen = training_sample(inner, seed)[
+            : max(FEWEST_SCORED, TRAINING_ROWS_SCORED // max(problem.folds.count, 1))
+        ]
+        stack = partial(sparse.vstack, format="csr") if sparse.issparse(X) else np.vstack
+        found = Prepared(steps, X, y, inner, stack([X[seen], X_test]), seen)
         if found.size < PREPARED_BYTES:
             cache[recipe, fold, share] = found
     return found
@@ -123,6 +141,8 @@ def _fitted_in_place(preparer: Any, X: np.ndarray, y: np.ndarray) -> Any:
 
 def candidates(model: Model, entry: Entry, seed: int) -> list[dict[str, Any]]:
     """The entry's own parameters, then the first of a seeded order of others."""
+    if not entry.search:
+        return [entry.params]
     searched = {param.name: param.search for param in model.params if param.search}
     others = [
         entry.params | dict(zip(searched, values, strict=True)) for values in product(*searched.values())
@@ -164,6 +184,9 @@ def unfitted_model(problem: SupervisedProblem, entry: Entry, final: bool = False
         for params in candidates(model, entry, seed)
     ]
     estimator = BestOf(built, in_order=False) if entry.search else built[0]
+    if shape.extrapolates:
+        for part in (estimator, *built):
+            part.set_params(**{name: True for name in part.get_params() if name.endswith("extrapolates")})
     if shortcut and shortcut.sample:
         estimator = OnSample(estimator, shortcut.sample, seed)
     return transformed(problem, model, estimator)
@@ -183,12 +206,17 @@ def fit(
     key = fingerprint(entry.model, entry.params, entry.search, entry.estimator, fold, share)
     if keep and key in kept:
         return kept[key], data
-    # The catalogue has checked its own parameters, and forests would check them again for every tree.
-    with config_context(skip_parameter_validation=entry.model != OWN_MODEL):
+    with _checked_once(entry, data):
         fit_on(model, X, data.y, data.inner)
     if keep and fold in problem.folds.fullest_first[:1] and share == 1 and len(problem.labels) <= 10:
         kept[key] = model
     return model, data
+
+
+def _checked_once(entry: Entry, data: Prepared) -> AbstractContextManager[None]:
+    """Parameters and rows were checked as they were made. A forest would check them again for each tree."""
+    ours = entry.model != OWN_MODEL
+    return config_context(skip_parameter_validation=ours, assume_finite=ours and data.finite)
 
 
 def outputs(problem: SupervisedProblem, model: Any, X: Any) -> np.ndarray:
@@ -205,8 +233,10 @@ def outputs(problem: SupervisedProblem, model: Any, X: Any) -> np.ndarray:
 def score(problem: SupervisedProblem, entry: Entry, fold: int) -> dict[str, Any]:
     """Outputs for the fold's test rows and some of its training rows, and errors on its inner fold 0."""
     model, data = fit(problem, entry, fold)
-    values = _test_and_train(problem, model, data) | {"ran": steps_of(model)}
-    if (held_out := _inner_output(problem, model, data)) is not None:
+    with _checked_once(entry, data):
+        values = _test_and_train(problem, model, data) | {"ran": steps_of(model)}
+        held_out = _inner_output(problem, model, data)
+    if held_out is not None:
         values["inner_errors"] = errors(held_out, data.y[data.inner == 0])
     if entry.search:
         search = model
@@ -225,9 +255,8 @@ def sweep(problem: SupervisedProblem, entry: Entry, fold: int, share: float) -> 
 
 
 def _test_and_train(problem: SupervisedProblem, model: Any, data: Prepared) -> dict[str, Any]:
-    seen = training_sample(data.inner, problem.study.seed)[:TRAINING_ROWS_SCORED]
-    test, train = outputs(problem, model, data.X_test), outputs(problem, model, data.X[seen])
-    return {"test": test, "train": train, "train_truth": data.y[seen]}
+    train, test = np.split(outputs(problem, model, data.X_scored), [len(data.seen)])
+    return {"test": test, "train": train, "train_truth": data.y[data.seen]}
 
 
 def errors(found: np.ndarray, truth: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from mllab.core.trial import Unsuitable
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.encoding import ColumnEncoder
+from mllab.estimators.exact_svm import SharedKernel
 from mllab.estimators.logarithm import LogTarget
 from mllab.estimators.wrappers import OnSample
 from mllab.tasks.feature_names import blocks, prepared_names
@@ -31,6 +32,8 @@ def unwrapped(model: Any) -> Any:
 def innermost(model: Any) -> tuple[Any, Callable[[Any], Any]]:
     """The estimator inside any wrappers, and what happens to rows on their way to it."""
     model = unwrapped(model)
+    if isinstance(model, SharedKernel):
+        return unwrapped(model.estimator_), model.machine_input
     if isinstance(model, Pipeline):
         last, rest = innermost(model[-1])
         return last, lambda X: rest(model[:-1].transform(X))

@@ -17,12 +17,11 @@ from mllab.core.catalogue import Model, Param
 from mllab.estimators.bases import Expanded, GaussianBumps, RadialUnits
 from mllab.estimators.best_of import BestOf
 from mllab.estimators.descent import GradientDescentRegressor
-from mllab.estimators.elastic_net import AutoElasticNet
-from mllab.estimators.inner import INNER_FOLDS
-from mllab.estimators.lasso import AutoLasso
+from mllab.estimators.exact_svm import SharedKernel
+from mllab.estimators.lasso import AutoElasticNet
 from mllab.estimators.ridge import AutoRidge
 from mllab.tasks.supervised import families
-from mllab.tasks.supervised.families import GAMMA, KNOTS, SMALL_ROWS, C, Shape, chosen
+from mllab.tasks.supervised.families import GAMMA, KNOTS, C, Shape, chosen
 from mllab.tasks.supervised.processes import GAUSSIAN_PROCESS
 from mllab.tasks.supervised.shortcuts import catalogue, sampled
 
@@ -57,7 +56,7 @@ def _ridge(shape: Shape, alpha: float | None) -> Any:
 def _lasso(shape: Shape, alpha: float | None) -> Any:
     if alpha is not None:
         return Lasso(alpha=alpha, max_iter=5000) if alpha else least_squares()
-    return AutoLasso(INNER_FOLDS if shape.rows < SMALL_ROWS else INNER_FOLDS // 2)
+    return AutoElasticNet(l1_ratio=1.0)
 
 
 def _elastic_net(shape: Shape, alpha: float | None, l1_ratio: float) -> Any:
@@ -99,12 +98,15 @@ def _svr(
 ) -> Any:
     def make(C: float) -> Any:
         shared = {"degree": degree, "gamma": gamma or "scale", "coef0": 1, "max_iter": 200_000}
-        return _scaled_target(SVR(kernel=kernel, C=C, epsilon=epsilon, **shared))
+        return SVR(kernel=kernel, C=C, epsilon=epsilon, **shared)
 
     if families.approximates_kernel(shape):
         settings = {"kernel": kernel, "C": C, "gamma": gamma, "degree": degree, "epsilon": epsilon}
-        return families.landmark_machine(shape, make(C or 1.0), **settings)
-    return chosen(C, (0.2, 1.0, 5.0, 25.0) if kernel == "rbf" else (0.04, 0.2, 1.0), make, usual=1.0)
+        return families.landmark_machine(shape, _scaled_target(make(C or 1.0)), **settings)
+    if C:
+        return _scaled_target(make(C))
+    freedoms = (0.2, 1.0, 5.0, 25.0) if kernel == "rbf" else (0.04, 0.2, 1.0)
+    return SharedKernel(chosen(None, freedoms, make, usual=1.0))
 
 
 REGRESSORS = catalogue(

@@ -15,6 +15,7 @@ from mllab.core.notes import Answer, Note, Remedy
 from mllab.core.shared_arrays import shared
 from mllab.core.study import Study
 from mllab.core.table import Table
+from mllab.core.threads import one_blas_thread
 from mllab.core.trial import FollowUp, Trial
 from mllab.core.wording import counted, listed, quoted
 from mllab.steps.wording import notes_on_target
@@ -39,9 +40,8 @@ from mllab.tasks.task import Outcomes, Task, Verdict
 BLENDED_FOR = ("rmse", "r2", "log_loss")  # the metrics that a blend's weights aim at
 
 FEW_HELD_OUT = 30  # the fewest on which the intervals' coverage has been measured
-# Beyond this, a model learns as much from two thirds of the rows as from four fifths. Three folds still
-# test every row, and take half as long as five.
-VERY_MANY_ROWS = 500_000
+# More training rows than these hardly change a score. Fewer folds still test every row, in less time.
+AMPLE_ROWS = 400_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,13 +73,16 @@ class SupervisedTask(Task[SupervisedProblem]):
     def in_plain_terms(self, best: pd.Series, baseline: pd.Series) -> str: ...
 
     def settings_for(self, table: Table) -> Sequence[Param]:
-        if len(table.frame) <= VERY_MANY_ROWS:
-            return self.settings
-        return [replace(param, default=3) if param.name == "folds" else param for param in self.settings]
+        rows = len(table.frame)
+        fewest = next((count for count in (2, 3, 4) if rows - rows / count >= AMPLE_ROWS), None)
+        return [
+            replace(one, default=fewest) if one.name == "folds" and fewest else one for one in self.settings
+        ]
 
     def added_models(self, table: Table, settings: Mapping[str, Any]) -> list[str]:
         return thorough_models(self.models, len(table.frame)) if is_thorough(settings) else []
 
+    @one_blas_thread()
     def pose(self, table: Table, study: Study, key: str) -> SupervisedProblem:
         problem, notes = self._pose(table, study, key), []
         if study.settings["split"] in ("auto", "shuffled") and not (study.time or study.group):
@@ -152,6 +155,7 @@ class SupervisedTask(Task[SupervisedProblem]):
 
         return winner_shuffled if problem.shuffled else None
 
+    @one_blas_thread()
     def judge(self, problem: SupervisedProblem, study: Study, outcomes: Outcomes) -> Verdict:
         scores = Scores(problem, study, outcomes, list(self.metrics.values()), self.model)
         metric = self.metrics[str(study.rank_by)]
