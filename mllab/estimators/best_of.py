@@ -16,6 +16,7 @@ class BestOf(Composite):
     A classifier with no probabilities gets them, from its scores on the same inner folds.
     If the candidates lie `in_order` along one parameter, the search ends when they get worse.
     The candidate at the position `default` is tried first, and stands unless another is clearly better.
+    Those before it come next: they are the firmer penalties, which are quicker to fit.
     """
 
     def __init__(
@@ -33,16 +34,18 @@ class BestOf(Composite):
     def fit(self, X: Any, y: Any, inner_folds: np.ndarray | None = None) -> Self:
         X, y, folds = self._training(X, y, inner_folds)
         splits = list(inner_splits(folds, rows_to_judge(y, self.classes_, extrapolates=self.extrapolates)))
-        start = self.default or 0
+        self.chosen_ = start = self.default or 0
         tried: dict[int, tuple[Any, ...]] = {}
-        self.chosen_, lowest = start, np.inf
-        for way in (range(start, len(self.candidates)), range(start - 1, -1, -1)) if splits else ():
+        lowest = np.inf
+        for way in (range(start, -1, -1), range(start + 1, len(self.candidates))) if splits else ():
             for index in way:
                 try:
                     found = try_out(self.candidates[index], X, y, folds, splits, self.classes_)
-                    enough = 0 if tried else min(len(y), rows_to_judge(y, self.classes_, found[0]))
-                    if len(found[0]) < enough:
-                        splits = list(inner_splits(folds, enough))
+                    more = (
+                        [] if tried else list(inner_splits(folds, rows_to_judge(y, self.classes_, found[0])))
+                    )
+                    if len(more) > len(splits):
+                        splits = more
                         found = try_out(self.candidates[index], X, y, folds, splits, self.classes_)
                     tried[index] = found
                 except ValueError:  # such as more neighbours than rows

@@ -15,7 +15,7 @@ from mllab.estimators.steps import StepScaler
 MOST_TREES = 100  # scikit-learn's default
 FEWEST_TREES = 20
 CHEAP_ROWS = 80_000  # summed over trees: so many take about 0.2 s, which is not worth saving
-WIDE = 200  # columns tried at a split; a row of a wider table counts as several
+WIDE = 20  # columns tried at a split; a row of a wider table counts as several
 MOST_BYTES = 200e6  # of all trees, so that two forests fit into a small host's gigabyte
 PILOT_SHARE = 0.15  # of the trees, so that trying three or four settings costs about half of the forest
 MOST_PILOT_TREES = 7  # their mean has shed six sevenths of one tree's noise
