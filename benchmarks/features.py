@@ -24,7 +24,7 @@ from mllab.core.study import TASKS
 from tests.browser import QUIET, compare, serve, settle
 
 READING = 5  # seconds that a person spends on the answer before they open a view
-CHART = ".st-key-results .role-mark > *"
+CHART = ".st-key-results :is(.role-mark > *, canvas.marks)"  # a large map is drawn on a canvas
 SHOWN = {
     "first score": "document.querySelector('.st-key-leader')",
     "first chart": f"document.querySelector('{CHART}')",

@@ -1,7 +1,7 @@
 """Time and peak memory on large and awkward tables: `python -m benchmarks.scale [CASE...]`.
 
 Each case runs in a new process. Memory is that of the process and its workers together, with shared pages
-counted once (Linux only).
+counted once (Linux only). The clock starts after the imports, and stops when the answer is worked out.
 """
 
 import contextlib
@@ -61,12 +61,14 @@ def watch_memory(peak: list[int]) -> None:
 
 
 def run(case: str) -> None:
+    from mllab.api.compare import compare
     from mllab.results import results_type
     from mllab.results.comparison import Comparison
     from mllab.tasks.registry import task_named
 
     (task, make), peak = CASES[case], [0]
-    frame = make()
+    frame, few = make(), pd.DataFrame({"x": range(40), "y": [0, 1, 2, 3] * 10})
+    compare(task, few, target="y", models=["baseline", "knn"])  # which loads the libraries and the workers
     threading.Thread(target=watch_memory, args=(peak,), daemon=True).start()
     start, table = time.perf_counter(), mllab.read_table(frame)
     comparison = Comparison.start(results_type(task), table, task_named(task).design(table, target="y"))

@@ -47,7 +47,7 @@ def _plain(series: pd.Series) -> Cells:
         series = series.sparse.to_dense()
     if isinstance(series.dtype, pd.CategoricalDtype):
         simple = series.cat.categories.inferred_type in ("string", "integer", "boolean", "floating")
-        return series if simple else series.cat.rename_categories(str)
+        return series if simple else series.map(str, na_action="ignore").astype("category")
     if isinstance(series.dtype, pd.PeriodDtype):
         return series.dt.to_timestamp()
     held = pd.api.types.infer_dtype(series) if series.dtype == object else ""

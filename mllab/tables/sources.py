@@ -111,6 +111,8 @@ def other_parts(noun: str, names: list[str], chosen: str) -> list[Remark]:
 
 def _load_path(source: str | os.PathLike[str]) -> bytes:
     path, shown = Path(os.path.expanduser(source)), " ".join(str(source).split())[:300]
+    if "\0" in str(source):
+        raise InputError("That is no file's name. To read a file's content, pass it as bytes.")
     if "://" in str(source):
         raise InputError("Web addresses are not read. Download the file and pass its path.")
     try:

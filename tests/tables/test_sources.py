@@ -132,6 +132,7 @@ def test_a_dataframe_is_typed_and_left_alone():
         (zipped({"xl/workbook.xml": "?"}), "damaged"),
         ("no-such-file.csv", "does not exist"),
         (".", "folder"),
+        ("a\0b.csv", "no file's name"),
         (pd.DataFrame(), "empty"),
         (None, "Pass a path"),
     ],
@@ -179,3 +180,8 @@ def test_real_files(shared):
                     expected["min"],
                     expected["max"],
                 ]
+
+
+def test_categories_that_are_written_alike_are_one_level():
+    frame = pd.DataFrame({"a": pd.Categorical([1, "1", "b", None] * 5), "x": range(20)})
+    assert read_table(frame).frame["a"].value_counts().to_dict() == {"1": 10, "b": 5}
