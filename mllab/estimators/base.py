@@ -13,9 +13,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mllab.estimators.inner import classes_of, folds_or_default
 
 
-def _vouched_for(X: Any, width: int | None = None) -> bool:
+def _vouched_for(X: Any, fitted: Any = None) -> bool:
     """Checking rows takes longer than fitting a few hundred. Whoever sets `assume_finite` has done it."""
     plain = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size > 0
+    width = getattr(fitted, "n_features_in_", None)  # a model saved in format 1 has none
     return plain and width in (None, X.shape[1]) and get_config()["assume_finite"]
 
 
@@ -43,7 +44,7 @@ class Supervised(BaseEstimator):
 
     def _rows(self, X: Any) -> Any:
         check_is_fitted(self)
-        if _vouched_for(X, self.n_features_in_):
+        if _vouched_for(X, self):
             return X
         return validate_data(self, X, reset=False, **self._accepts())
 
@@ -67,7 +68,7 @@ class Transformer(TransformerMixin, BaseEstimator):
 
     def _rows(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        if _vouched_for(X, self.n_features_in_):
+        if _vouched_for(X, self):
             return X
         return validate_data(self, X, reset=False, dtype=float)
 
