@@ -153,7 +153,7 @@ class _Boosting(Supervised):
             "min_data_in_bin": 1,
             "min_data_per_group": self.leaf_rows,
             **dict.fromkeys(("cat_smooth", "cat_l2"), int(np.clip(len(target) // 100, 1, 10))),
-            "force_col_wise": True,
+            "force_row_wise": True,
             "deterministic": True,
             "seed": self.seed,
             "verbose": -1,
