@@ -89,6 +89,19 @@ def test_json(text):
     }
 
 
+@pytest.mark.parametrize(
+    "orient, labels",
+    [("index", ["Ann", "Bo", "Cy"]), ("split", ["Ann", "Bo", "Cy"]), ("columns", [7, 3, 12])],
+)
+def test_json_keeps_row_labels_as_a_csv_does(orient, labels):
+    labelled = RECORDS.set_axis(labels)
+    table, from_csv = (
+        read_table(text.encode()) for text in (labelled.to_json(orient=orient), labelled.to_csv())
+    )
+    assert table.frame.iloc[:, 0].tolist() == labels
+    assert table.kinds == from_csv.kinds
+
+
 def test_json_whose_columns_are_numbered():
     text = pd.DataFrame([[1.5, 2], [3.5, 4]]).to_json(orient="split")
     assert cells(read_table(text.encode())) == {"0": [1.5, 3.5], "1": [2, 4]}

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from mllab.core.errors import InputError
@@ -50,7 +50,8 @@ def _records(value: Any) -> list[dict[Any, Any]]:
     if not isinstance(value, dict):
         raise InputError(NO_RECORDS)
     if _all(value.get("columns"), str | int) and _all(value.get("data"), list):
-        return [_record(zip(value["columns"], row, strict=True)) for row in value["data"]]
+        rows = [_record(zip(value["columns"], row, strict=True)) for row in value["data"]]
+        return _labelled(rows, value["index"]) if isinstance(value.get("index"), list) else rows
     parts = list(value.values())
     if lists := [part for part in parts if _all(part, dict)]:
         return max(lists, key=len)
@@ -58,10 +59,17 @@ def _records(value: Any) -> list[dict[Any, Any]]:
         return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
     if _all(parts, dict):
         if not all(row.isdecimal() for row in parts[0]):
-            return _records(parts[0]) if len(parts) == 1 else parts
-        rows = dict.fromkeys(row for part in parts for row in part)
-        return [{name: part.get(row) for name, part in value.items()} for row in rows]
+            return _records(parts[0]) if len(parts) == 1 else _labelled(parts, value)
+        labels = dict.fromkeys(label for part in parts for label in part)
+        return _labelled([{name: part.get(row) for name, part in value.items()} for row in labels], labels)
     return [value]
+
+
+def _labelled(records: list[dict[Any, Any]], labels: Collection[Any]) -> list[dict[Any, Any]]:
+    """With their labels in a first column of no name, as in pandas' CSV, unless those count from 0."""
+    if all(str(label) == str(number) for number, label in enumerate(labels)):
+        return records
+    return [_record([("", label), *record.items()]) for label, record in zip(labels, records, strict=True)]
 
 
 def _record(fields: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
