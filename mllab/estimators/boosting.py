@@ -138,13 +138,14 @@ class _Boosting(Supervised):
         return self.column_share or round(float(np.clip(3.5 / columns**0.5, 0.15, 0.6)), 2)
 
     def _settings(self, X: np.ndarray, target: np.ndarray) -> dict[str, Any]:
+        wide = X.shape[1] > 40
         return {
             **self._objective(),
             "learning_rate": self.learning_rate,
             "num_leaves": self.leaves,
             "min_data_in_leaf": self.leaf_rows,
             # Drawing for each split loses less, but only drawing for each tree saves time on a wide table.
-            "feature_fraction_bynode" if X.shape[1] <= 40 else "feature_fraction": self._share(X.shape[1]),
+            "feature_fraction" if wide else "feature_fraction_bynode": self._share(X.shape[1]),
             "extra_trees": self.random_splits,
             # A rare class has so little curvature that its leaves would leap without a firmer penalty.
             "lambda_l2": 0.1 if self.classes_ is None or len(self.classes_) == 2 else 1.0,
@@ -153,7 +154,7 @@ class _Boosting(Supervised):
             "min_data_in_bin": 1,
             "min_data_per_group": self.leaf_rows,
             **dict.fromkeys(("cat_smooth", "cat_l2"), int(np.clip(len(target) // 100, 1, 10))),
-            "force_row_wise": True,
+            "force_col_wise" if wide else "force_row_wise": True,
             "deterministic": True,
             "seed": self.seed,
             "verbose": -1,

@@ -176,7 +176,7 @@ def _booster(model: Any, kind: str) -> list[Step]:
         return _noted(steps_of(model.substitute_), *notes)
     if not model.refitted_:
         notes.append("It did not learn from the rows on which it stopped.")
-    housekeeping = ("force_col_wise", "deterministic", "verbose", "metric")
+    housekeeping = ("force_col_wise", "force_row_wise", "deterministic", "verbose", "metric")
     settings = {name: value for name, value in model.settings_.items() if name not in housekeeping}
     return _noted([_step(f"LGBM{kind}", "LightGBM's.", n_estimators=model.rounds_, **settings)], *notes)
 
