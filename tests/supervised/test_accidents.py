@@ -60,6 +60,14 @@ def test_a_tree_that_is_exact_on_most_rows_does_not_take_the_blend_from_its_fore
     assert not any("decision_tree" in weights for weights in [*scores.fold_weights, scores.final_weights])
 
 
+def test_a_tree_finds_a_rule_that_rests_on_small_levels():
+    ranks = [*"23456789", "ten", "jack", "queen", "king", "ace"]
+    deck = pd.DataFrame({"rank": ranks * 4, "suit": np.repeat(["♠", "♥", "♦", "♣"], 13)})
+    deck["face"] = deck["rank"].isin(ranks[-4:])
+    results = mllab.compare_classifiers(deck, "face", models=["decision_tree"], split="shuffled")
+    assert results.leaderboard.at["decision_tree", "accuracy"] == 1
+
+
 def test_on_few_rows_members_that_are_as_good_share_the_blend():
     random = np.random.default_rng(0)
     errors = random.normal(size=40) + 0.5 * random.normal(size=(4, 40))

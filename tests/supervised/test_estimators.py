@@ -264,6 +264,14 @@ def test_the_lasso_is_scikit_learns_at_the_penalty_that_it_names():
     assert name == "Lasso" and ours.predict(X) == pytest.approx(theirs.predict(X), rel=1e-3)
 
 
+def test_the_lasso_follows_an_exact_rule_as_closely_as_scikit_learns():
+    income, noise = np.random.default_rng(0).normal(size=(2, 100))
+    X = np.column_stack([income, income + 0.3 * noise])
+    y = 10_000 * (X[:, 1] - X[:, 0])
+    ours, theirs = (model.fit(X, y).predict(X) for model in (AutoElasticNet(1), Lasso()))
+    assert root_mean_squared_error(y, ours) < root_mean_squared_error(y, theirs)
+
+
 def test_a_k_d_tree_finds_the_neighbours_that_scikit_learn_does():
     random = np.random.default_rng(0)
     X = np.column_stack([random.normal(size=(1600, 2)), np.eye(8)[random.integers(0, 8, 1600)]])

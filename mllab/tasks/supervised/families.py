@@ -33,6 +33,8 @@ KERNEL_SHORTCUT = Shortcut(
     20_000,
 )
 ROWS_PER_TREE = 10_000
+# On fewer, a rule may rest on levels so small that every leaf size but the last is as bad as the one before.
+ALL_LEAVES_ROWS = 1000
 
 # Budgets of time. Work is counted in cells of the table, and each budget is a second or two on one core.
 SMALL_WORK = 1e5  # below this, a round of boosting takes no time to speak of
@@ -119,6 +121,8 @@ def _tree(shape: Shape, depth: int | None, leaf_rows: int | None) -> Any:
 
     # Leaves shrink threefold at each step, from about the root of the rows down to scikit-learn's one row.
     sizes = [3**power for power in range(12, -1, -1) if 3**power <= 2 * shape.rows**0.5]
+    if shape.classes and shape.rows < ALL_LEAVES_ROWS and not (leaf_rows or depth):
+        return BestOf(list(map(make, sizes)), in_order=False)
     # Few rows cannot show that a large leaf is better. Log loss shows it at once, as it punishes certainty.
     usual = 1 if shape.rows < 2 * MOST_TO_JUDGE and not shape.classes else None
     return chosen(leaf_rows or (1 if depth else None), sizes, make, usual)
