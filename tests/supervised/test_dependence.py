@@ -211,3 +211,13 @@ def test_numbers_that_count_off_subjects_are_told_from_a_dose():
     own, noise = random.normal(0, 3, 13)[number], frame.x + random.normal(size=len(number))
     assert posed(frame.assign(y=own + noise)).folds.group == "kazan"
     assert posed(frame.assign(y=3 * number + noise)).folds.group is None
+
+
+def test_the_chart_over_time_sets_each_prediction_at_its_own_date():
+    frame = walk()
+    shuffled = frame.sample(frac=1, random_state=0)
+    chart = mllab.compare_regressors(shuffled, "y", models=["baseline"], time="day").chart("over_time")
+    drawn = chart.data.pivot(index="x", columns="series", values="y")
+    means_so_far = [frame["y"][:start].mean() for start in range(50, 300, 50)]
+    assert list(drawn.index) == list(DAYS) and list(drawn["Actual"]) == pytest.approx(list(frame["y"]))
+    np.testing.assert_allclose(drawn["Predicted"], np.repeat([np.nan, *means_so_far], 50))
