@@ -22,6 +22,7 @@ NEGLIGIBLE = 1e-5  # of the first loss; without it, an exact rule would be chase
 # Shares of the first loss. The less noise is left, the more it costs to hold back rows or columns.
 FAINT_NOISE, ALMOST_EXACT = 0.05, 0.01
 MANY_ROWS = 10_000  # from here on scikit-learn's booster holds rows back too
+MANY_COLUMNS = 40  # beyond this they, and not the rows, make a round slow
 LOSSES = {"squared_error": "l2", "tweedie": "tweedie"}
 
 _parsed: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()  # each booster's trees, read from their text once
@@ -134,11 +135,16 @@ class _Boosting(Supervised):
         return X + 2 * np.isin(np.arange(X.shape[1]), self.categories) if self.categories else X
 
     def _share(self, columns: int) -> float:
-        """A few times a forest's square root of the columns, as shallow trees get few tries."""
+        """A few times a forest's square root of the columns, as shallow trees get few tries.
+
+        A tree that is denied a column leans on others, which may follow it only at the times it has seen.
+        """
+        if self.extrapolates and not self.random_splits and columns <= MANY_COLUMNS:
+            return self.column_share or 1.0
         return self.column_share or round(float(np.clip(3.5 / columns**0.5, 0.15, 0.6)), 2)
 
     def _settings(self, X: np.ndarray, target: np.ndarray) -> dict[str, Any]:
-        wide = X.shape[1] > 40
+        wide = X.shape[1] > MANY_COLUMNS
         return {
             **self._objective(),
             "learning_rate": self.learning_rate,

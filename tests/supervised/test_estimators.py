@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.cluster import KMeans
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.datasets import load_digits, make_friedman1
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestClassifier, RandomForestRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.metrics import root_mean_squared_error
@@ -287,6 +287,17 @@ def test_a_booster_that_goes_forward_in_time_learns_from_the_latest_rows():
     X, y = time[:, None], np.where(time < 750, 0, 5) + np.random.default_rng(0).normal(0, 1, 900)
     booster = BoostingRegressor(extrapolates=True).fit(X, y + time / 100, 5 - time // 150)
     assert booster.predict([[910]]) == pytest.approx(14, abs=1.5)
+
+
+def test_a_booster_that_goes_forward_in_time_does_not_lean_on_columns_that_drift_off():
+    random = np.random.default_rng(0)
+    cause, later = random.normal(size=900), np.arange(900) >= 750
+    echoes = cause + random.normal(0, 0.2, (3, 900)) + 2 * later
+    X, y = np.vstack([cause, echoes]).T, cause + random.normal(0, 0.2, 900)
+    model = BoostingRegressor(extrapolates=True).fit(X[~later], y[~later], 4 - np.arange(750) // 150)
+    namesake = HistGradientBoostingRegressor().fit(X[~later], y[~later])
+    ours, theirs = (root_mean_squared_error(y[later], one.predict(X[later])) for one in (model, namesake))
+    assert ours < 1.05 * theirs
 
 
 def test_a_booster_is_sure_of_a_category_that_gives_the_class():
