@@ -18,7 +18,7 @@ lint: .venv/.test
 	$(BIN)/lint-imports
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mllab needs Python 3.11 or later: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "mllab needs Python 3.14 or later: make PYTHON=python3.14")'
 	$(PYTHON) -m venv .venv
 
 .venv/.run: requirements.txt pyproject.toml | $(BIN)/python

@@ -1,5 +1,6 @@
 import os
 import shutil
+from importlib.util import find_spec
 
 import pytest
 from threadpoolctl import threadpool_limits
@@ -12,6 +13,11 @@ def need(found, reason):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     return found
+
+
+def pytest_runtest_setup(item):
+    if "catboost" in item.name.lower():
+        need(find_spec("catboost"), "needs CatBoost, which has no build for Python 3.15")
 
 
 @pytest.fixture(scope="module")

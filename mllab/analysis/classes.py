@@ -43,7 +43,11 @@ def class_report(results: ClassificationResults, model: str | None = None) -> pd
     ['female', 'male']
     """
     found = metrics.precision_recall_fscore_support(
-        results.scores.truth, results.decided(model), labels=results.problem.classes, zero_division=0
+        results.scores.truth,
+        results.decided(model),
+        labels=results.problem.classes,
+        average=None,
+        zero_division=0,
     )
     columns = dict(zip(("precision", "recall", "f1", "rows"), found, strict=True))
     return pd.DataFrame(columns, pd.Index(results.classes, name="class"))

@@ -128,7 +128,7 @@ class _Costed:
         )
 
     def cheapest(self) -> float:
-        highs = np.unique(np.append(self.chances, 1)).astype(self.chances.dtype)
+        highs = np.union1d(self.chances, np.ones(1, self.chances.dtype))
         cost = self.at(highs)["cost"].to_numpy()
         # Of equals, the nearest to where calibrated probabilities would break even (Elkan 2001).
         even = self.false_positive / (self.false_positive + self.false_negative)

@@ -59,7 +59,7 @@ class Brush:
     corners: np.ndarray  # lower left, then upper right
 
     @classmethod
-    def read(cls, selection: Any) -> "Brush | None":
+    def read(cls, selection: Any) -> Brush | None:
         """A selection from a link may be anything."""
         for name, across in selection.items() if isinstance(selection, dict) else ():
             match name[:1], across, selection.get(f"y{name[1:]}"):

@@ -49,13 +49,13 @@ def run(args: argparse.Namespace) -> None:
     print(printable("\n\n".join("\n".join(lines) for lines in parts)))
 
 
-def _related(table: "Table", target: str) -> list[Any]:
+def _related(table: Table, target: str) -> list[Any]:
     from mllab.api.explore import related
 
     return related(table, target).reset_index().to_dict("records")
 
 
-def _heading(table: "Table") -> list[str]:
+def _heading(table: Table) -> list[str]:
     rows, columns = table.frame.shape
     lines = [f"{table.name}: {counted(rows, 'row')}, {counted(columns, 'column')}"]
     if shown := [key for key in ("encoding", "separator", "sheet") if key in table.detected]:
@@ -71,7 +71,7 @@ def _columns(columns: list[dict[str, Any]]) -> list[str]:
     return _aligned(rows)
 
 
-def _notes(table: "Table") -> list[str]:
+def _notes(table: Table) -> list[str]:
     lines = ["Notes"]
     for note in table.notes:
         lines.append(f"- {note}")
@@ -102,4 +102,4 @@ def _aligned(rows: list[list[str]]) -> list[str]:
     def padded(cell: str, width: int) -> str:
         return cell.replace("\n", " ") + " " * (width - width_of(cell))
 
-    return ["  ".join(map(padded, row, widths)).rstrip() for row in rows]
+    return ["  ".join(map(padded, row, widths, strict=True)).rstrip() for row in rows]

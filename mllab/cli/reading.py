@@ -44,7 +44,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def table_from(args: argparse.Namespace) -> "Table":
+def table_from(args: argparse.Namespace) -> Table:
     from mllab.tables import read_table
 
     options = {option: getattr(args, option) for option in PLAIN_OPTIONS}

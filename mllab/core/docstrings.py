@@ -3,9 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable
-from typing import Any, TypeVar
-
-F = TypeVar("F", bound=Callable[..., Any])
+from typing import Any
 
 # Each entry is in numpydoc's form. A word in brackets tells apart two parameters of one name.
 _ENTRIES = """
@@ -106,7 +104,7 @@ SHARED = {
 }
 
 
-def documented(function: F) -> F:
+def documented[F: Callable[..., Any]](function: F) -> F:
     """Replace each line of the docstring such as `{folds} {seed}` with those parameters' entries."""
 
     def entries(line: re.Match[str]) -> str:

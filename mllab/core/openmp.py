@@ -13,7 +13,7 @@ CURES = {
 def loads(package: str) -> bool:
     try:
         import_module(package)
-    except (OSError, ValueError):  # LightGBM's error, and XGBoost's
+    except OSError, ValueError:  # LightGBM's error, and XGBoost's
         return False
     return True
 

@@ -22,7 +22,7 @@ class _Memory(mmap.mmap):
     descriptor: int
 
 
-def shared(array: "np.ndarray") -> "np.ndarray":
+def shared(array: np.ndarray) -> np.ndarray:
     """An equal array that workers can map, or else the same one."""
     import numpy as np
 

@@ -56,7 +56,7 @@ class Table:
     detected: dict[str, Any] = field(default_factory=dict)  # format, encoding, separator, header, sheet, ...
     source: bytes | pd.DataFrame | None = field(default=None, repr=False)  # kept to read it another way
     written: pd.DataFrame | None = field(default=None, repr=False)  # from `read_like`: the cells as given
-    base: "Table | None" = field(default=None, repr=False)  # as it was read, if it has steps
+    base: Table | None = field(default=None, repr=False)  # as it was read, if it has steps
     steps: list[Step] = field(default_factory=list, repr=False)
     left_out: list[int] = field(default_factory=list, repr=False)  # how many rows, by each step
     kept: np.ndarray | None = field(default=None, repr=False)  # positions in `base`, if not all

@@ -38,7 +38,7 @@ class Problem:
 
     key: str
     study: Study  # without its entries, ranking or positive class, which change no fit
-    rows: "np.ndarray"  # positions in the table of the rows that are used
+    rows: np.ndarray  # positions in the table of the rows that are used
     notes: Sequence[Note]
 
     @property

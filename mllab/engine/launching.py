@@ -54,7 +54,7 @@ class Spawner:
             for popen in self._started:
                 popen.kill()
 
-    def _start(self, role: str, **streams: Any) -> "subprocess.Popen[bytes]":
+    def _start(self, role: str, **streams: Any) -> subprocess.Popen[bytes]:
         if self._closed:
             raise EOFError
         launched: Future[subprocess.Popen[bytes]] = Future()
@@ -119,7 +119,7 @@ def import_paths() -> list[str]:
     return list(dict.fromkeys([*map(os.path.abspath, sys.path), package_home]))
 
 
-def _python(role: str, **streams: Any) -> "subprocess.Popen[bytes]":
+def _python(role: str, **streams: Any) -> subprocess.Popen[bytes]:
     # A group of its own keeps Ctrl-C away, and makes a Unix end it if it is orphaned while paused.
     if sys.platform == "win32":
         streams["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP

@@ -39,7 +39,7 @@ def _setting(name: str) -> int:
     """0 if it is not set."""
     try:
         return max(1, int(float(given))) if (given := os.environ.get(name)) else 0
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(f"{name} must be a whole number. Mend or unset it.") from None
 
 

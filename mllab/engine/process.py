@@ -75,7 +75,7 @@ class WorkerProcess:
                     self._report(self, None)
                     while self._serve_one(requests, answers):
                         pass
-        except (EOFError, ConnectionError, psutil.Error):
+        except EOFError, ConnectionError, psutil.Error:
             pass
         except OSError:
             if not self._process:
@@ -95,7 +95,7 @@ class WorkerProcess:
             self.problem_key = job.problem.key
             answer = receive(answers)
             outcome = replace(pickle.loads(answer), size=len(answer))
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return False
         except Exception:
             log.warning("a model could not travel between processes", exc_info=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from mllab.estimators.inner import clearly_lower
 
+NODE_BYTES = 96  # in scikit-learn's trees, beside the node's values
 SAMPLING_NOISE = 0.04  # what having few trees may add to the squared error: 2% of the RMSE
 # Shares of the target's variance left unexplained. Below the first, the error lies in a few rare rows,
 # on which a pilot cannot judge. Larger leaves blur more than they steady below the second, and seldom do
@@ -43,7 +44,7 @@ class Pilot:
 
     @property
     def tree_bytes(self) -> int:
-        return int(self.trees[0].tree_.node_count * (64 + 8 * self.held_out.shape[1]))
+        return int(self.trees[0].tree_.node_count * (NODE_BYTES + 8 * self.held_out.shape[1]))
 
     def trees_needed(self, regression: bool) -> float:
         # Log loss feels the sampling noise about twice as much as RMSE, which is a root.

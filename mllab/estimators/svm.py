@@ -76,7 +76,7 @@ class _Expansion(NamedTuple):
     penalty: np.ndarray
     gram: np.ndarray  # of the rows to learn from
 
-    def halved(self) -> "_Expansion":
+    def halved(self) -> _Expansion:
         return _Expansion(
             self.gamma, self.basis[:, ::2].copy(), self.penalty[::2, ::2].copy(), self.gram[::2, ::2]
         )

@@ -4,7 +4,11 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from mllab.export import class_changes
+from sklearn.base import BaseEstimator
+from sklearn.ensemble._forest import BaseForest
+from sklearn.tree import BaseDecisionTree
+
+from mllab.export import class_changes, old_trees
 from mllab.export.object_graph import class_name, objects_in
 from mllab.store.migrations import upgrade_choices
 
@@ -38,10 +42,12 @@ def present_name(name: str, saved_format: int) -> str:
 
 
 def upgrade_estimator(estimator: Any, saved_format: int) -> None:
-    """Upgrade the attributes of every mllab object in a freshly loaded estimator, innermost first."""
+    """Upgrade the attributes of ours and scikit-learn's in a freshly loaded estimator, innermost first."""
     for instance in objects_in(estimator):
-        if not class_name(type(instance)).startswith("mllab."):
+        if not (class_name(type(instance)).startswith("mllab.") or isinstance(instance, BaseEstimator)):
             continue
+        if isinstance(instance, BaseDecisionTree | BaseForest) and hasattr(instance, "n_outputs_"):
+            vars(instance).update(old_trees.NEW_ATTRIBUTES | vars(instance))
         for step in _formats_after(saved_format):
             upgrades = class_changes.UPGRADED.get(step, {})
             for ancestor in reversed(type(instance).__mro__):

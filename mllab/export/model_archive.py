@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mllab.core.zips import parsed_size, read_member
+from mllab.export.old_trees import OldTree
 
 MANIFEST, ESTIMATOR, SCHEMA = "mllab.json", "model.skops", "schema.json"
 MOST_BYTES = 2**31
@@ -30,10 +31,11 @@ class Archive:
         return self._json(self._read(self._zip, MANIFEST))
 
     def estimator(self, rename: Callable[[str], str]) -> bytes:
-        """The skops file, with each class under the dotted name that `rename` gives it."""
+        """The skops file, with trees up to date and each class under the dotted name that `rename` gives."""
         inner = zipfile.ZipFile(io.BytesIO(self._read(self._zip, ESTIMATOR)))
         self._check(sum(member.file_size for member in inner.infolist()))
         files: dict[tuple[Any, str], bool] = {}  # by each node that reads one: whether it is a sparse matrix
+        old_trees: list[OldTree] = []
 
         def visit(node: dict[str, Any]) -> dict[str, Any]:
             if isinstance(node.get("__loader__"), str):
@@ -42,15 +44,21 @@ class Archive:
                 if "file" in node:
                     reader = node.get("__id__") or object()
                     files[reader, node["file"]] = node["__loader__"] == "SparseMatrixNode"
+                if OldTree.is_one(node):
+                    old_trees.append(OldTree(node))
             return node
 
         schema = self._json(self._read(inner, SCHEMA), visit)
-        self._check(sum(self._unpacked(inner, name, sparse) for (_, name), sparse in files.items()))
+        size = sum(self._unpacked(inner, name, sparse) for (_, name), sparse in files.items())
+        self._check(size + sum(tree.further_bytes for tree in old_trees))
+        arrays = {name: self._read(inner, name) for name in {name for _, name in files}}
+        for tree in old_trees:
+            tree.upgrade(arrays)
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as renamed:
             renamed.writestr(SCHEMA, json.dumps(schema))
-            for name in {name for _, name in files}:
-                renamed.writestr(name, self._read(inner, name))
+            while arrays:
+                renamed.writestr(*arrays.popitem())
         return buffer.getvalue()
 
     def _unpacked(self, inner: zipfile.ZipFile, name: str, sparse: bool) -> int:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import fields
 from functools import partial
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,8 +37,6 @@ TRUSTED = {
 }
 DAMAGED = "This is not a saved mllab model, or the file is damaged. Save or download it again."
 TOO_LARGE = "This file would unpack to far more than a saved model of its size does, so it was not loaded."
-
-Built = TypeVar("Built")
 
 
 class _NoLightGbm(Exception):
@@ -93,7 +91,7 @@ def read_manifest(content: bytes) -> dict[str, Any]:
     return manifest
 
 
-def parse(content: bytes, build: Callable[..., Built]) -> Built:
+def parse[Built](content: bytes, build: Callable[..., Built]) -> Built:
     """`build` is `Predictor`, which saves itself through this module."""
     import skops.io
 

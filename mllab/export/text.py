@@ -89,4 +89,4 @@ def _aligned(rows: Sequence[Sequence[str]], to_left: Sequence[bool]) -> str:
         space = " " * (width - width_of(cell))
         return cell + space if left else space + cell
 
-    return "\n".join(GAP.join(map(padded, row, widths, to_left)).rstrip() for row in cells)
+    return "\n".join(GAP.join(map(padded, row, widths, to_left, strict=True)).rstrip() for row in cells)

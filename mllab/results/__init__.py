@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from mllab.results.base import Results
 
 
-def results_type(task: str) -> "type[Results[Any]]":
+def results_type(task: str) -> type[Results[Any]]:
     from mllab.tasks.registry import task_named
 
     return getattr(import_module(f"mllab.results.{task_named(task).id}"), f"{task.title()}Results")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from importlib import import_module
 from inspect import signature
-from typing import Any, ClassVar, Generic, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ from mllab.results.exports import FilePath
 from mllab.results.further import Further
 from mllab.results.progress import Progress
 from mllab.steps.lineage import ancestry
-from mllab.tasks.task import Outcomes, P, Task, Verdict, as_list
+from mllab.tasks.task import Outcomes, Task, Verdict, as_list
 from mllab.views.by_id import DrawnView, drawn_view, offered
 from mllab.views.state import ViewState
 from mllab.views.view import View
@@ -37,11 +37,11 @@ from mllab.views.view import View
 class _TaskViews:
     """`VIEWS` of the task's package. They load on first use, as a comparison needs none, nor Altair."""
 
-    def __get__(self, results: object, kind: "type[Results[Any]]") -> tuple[View[Any], ...]:
+    def __get__(self, results: object, kind: type[Results[Any]]) -> tuple[View[Any], ...]:
         return import_module(f"mllab.views.{kind.task.id}").VIEWS
 
 
-class Results(Generic[P]):
+class Results[P: Problem]:
     """A finished comparison, or as much of a running one as there is."""
 
     task: ClassVar[Task[Any]]

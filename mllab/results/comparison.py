@@ -21,7 +21,7 @@ TIME_LIMIT = Param("time_limit", "Time limit for each model, in seconds", 300.0,
 class Comparison:
     """The trials of a study as they run, and its results so far."""
 
-    def __init__(self, results: "Results[Any]", run: Run | None = None) -> None:
+    def __init__(self, results: Results[Any], run: Run | None = None) -> None:
         """With no `run` it ended earlier, and even its failed and cancelled models stay as they were."""
         self._results, self._ended = results, run is None
         self.run = run or Run.finished(results.problem)
@@ -29,11 +29,11 @@ class Comparison:
     @classmethod
     def start(
         cls,
-        kind: "type[Results[Any]]",
+        kind: type[Results[Any]],
         table: Table,
         study: Study,
         time_limit: float | None = None,
-        earlier: "Results[Any] | None" = None,
+        earlier: Results[Any] | None = None,
     ) -> Self:
         """Whatever `earlier` results have finished on the same rows is not fitted again."""
         task, limit = kind.task, TIME_LIMIT.check(time_limit, "Comparison")

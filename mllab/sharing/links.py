@@ -62,7 +62,7 @@ def read_link(link: str) -> SampleStudy:
                 re.fullmatch(rf"{re.escape(m['model'])}(_\d+)*", m["id"]) for m in study.choices["models"]
             )
         )
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError, zlib.error):
+    except ValueError, TypeError, KeyError, AttributeError, RecursionError, zlib.error:
         sound = False
     if not sound:
         raise InputError(BROKEN)

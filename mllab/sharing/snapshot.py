@@ -51,7 +51,7 @@ class Snapshot:
         return {"shown.json": to_json(vars(self) | {"format": FORMAT, "sections": drawn})}
 
 
-def snapshot(results: "Results[Any]", with_rows: bool) -> Snapshot:
+def snapshot(results: Results[Any], with_rows: bool) -> Snapshot:
     """The report's views and the open one. Without rows, nothing in it singles out a row of the table."""
     results = results.viewed(replace(results.state, private={}))  # such as a file to predict
     opened = open_view(results)

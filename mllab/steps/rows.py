@@ -105,7 +105,7 @@ def _bound(values: pd.Series, given: Any) -> float | str:
         return number(given)
     try:
         moment = pd.to_datetime(str(given), format="ISO8601", utc=True).tz_localize(None)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         moment = pd.NaT
     if pd.isna(moment) or not str(given)[:1].isdigit():  # pandas also takes "now"
         raise InputError(f"{quoted(given)} is not a date. Write it as 2024-12-31.")

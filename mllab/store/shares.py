@@ -165,7 +165,7 @@ class Store:
                 return Share(self._fs, folder, manifest)
         except FileNotFoundError:
             raise InputError(MISSING) from None
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise InputError(DAMAGED) from None
         raise InputError(TOO_NEW)
 

@@ -1,7 +1,7 @@
 """A file's cells before they are typed, and the words that mean "no value"."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from mllab.core.table import Kind
 from mllab.tables.remarks import Remark
 
-Texts: TypeAlias = pa.Array | pa.ChunkedArray
-Cells: TypeAlias = pa.ChunkedArray | pd.Series  # text, or values that a DataFrame has typed already
+type Texts = pa.Array | pa.ChunkedArray
+type Cells = pa.ChunkedArray | pd.Series  # text, or values that a DataFrame has typed already
 
 # Missing in every kind of column.
 BLANKS = frozenset(
@@ -55,7 +55,7 @@ class Distinct:
     counts: np.ndarray
 
     @classmethod
-    def of(cls, cells: pa.ChunkedArray) -> "Distinct":
+    def of(cls, cells: pa.ChunkedArray) -> Distinct:
         encoded = pc.dictionary_encode(cells, null_encoding="encode").combine_chunks()
         texts, codes = trimmed(encoded.dictionary).fill_null(""), encoded.indices.to_numpy()
         return cls(texts, codes, np.bincount(codes, minlength=len(texts)))

@@ -33,7 +33,7 @@ def _legend_start(grid: Grid) -> int:
         return count
     body = [row for row in _rows(grid, 0, min(SAMPLED_ROWS, count // 4 + 2)) if any(row)]
     valued = value_columns(body)
-    usual = np.median([sum(map(bool, row)) for row in body] or [0])
+    usual = float(np.median([sum(map(bool, row)) for row in body] or [0]))
 
     def explains(row: list[str]) -> bool:
         filled = sum(map(bool, row))

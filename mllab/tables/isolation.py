@@ -61,7 +61,7 @@ def isolated(decoder: str, *args: Any, damaged: str, memory: float = MOST_MEMORY
     raise InputError(damaged) from RuntimeError(complaint)
 
 
-def _watch(child: "subprocess.Popen[bytes]", allowed: float) -> None:
+def _watch(child: subprocess.Popen[bytes], allowed: float) -> None:
     import psutil
 
     deadline = time.monotonic() + MOST_SECONDS

@@ -23,7 +23,7 @@ class TooLarge(InputError):
     """The file needs more memory than this read may take."""
 
     @classmethod
-    def beyond(cls, allowed: float) -> "TooLarge":
+    def beyond(cls, allowed: float) -> TooLarge:
         return cls(
             f"The file needs more than the limit of {allowed / MB:,.0f} MB of memory. Use a part of it."
         )

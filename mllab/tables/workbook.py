@@ -43,7 +43,7 @@ def read_workbook(data: bytes, options: Options, keep_rows: bool) -> Grid:
     return grid
 
 
-def _decoded(data: bytes, wanted: str | int | None, percents: bool) -> "Sheet":
+def _decoded(data: bytes, wanted: str | int | None, percents: bool) -> Sheet:
     """The quick decoder makes room for every cell up to the farthest, so a stray one needs the slow one."""
     size = unpacked_size(data)
     if size > limits.MAX_BYTES:
@@ -59,7 +59,7 @@ def _decoded(data: bytes, wanted: str | int | None, percents: bool) -> "Sheet":
     return isolated("sheets", data, wanted, percents, True, damaged=DAMAGED)
 
 
-def _decimal_mark(sheet: "Sheet") -> tuple[str, list[Remark]]:
+def _decimal_mark(sheet: Sheet) -> tuple[str, list[Remark]]:
     """The mark of the numbers that are stored as text. Real numbers say nothing about it."""
     columns: dict[int, list[str]] = {}
     for _, row in islice(sheet.rows(), conventions.SAMPLED_ROWS):
@@ -79,7 +79,7 @@ def _decimal_mark(sheet: "Sheet") -> tuple[str, list[Remark]]:
     return decimal, [Remark(text, f"Read {other}", "decimal", "," if decimal == "." else ".")]
 
 
-def _records(sheet: "Sheet", start: int, decimal: str, most_empty: int) -> Iterator[Record]:
+def _records(sheet: Sheet, start: int, decimal: str, most_empty: int) -> Iterator[Record]:
     """The rows as text. Of a run of empty columns one is kept, and of empty rows `most_empty`."""
     gaps = {column + 1 for column in sheet.columns}
     columns = sorted(sheet.columns | gaps)[:-1]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -18,7 +18,6 @@ from mllab.core.trial import FollowUp, Outcome, Problem, Trial, fingerprint
 from mllab.core.wording import listed, quoted
 from mllab.steps.lineage import not_by_default
 
-P = TypeVar("P", bound=Problem)
 Outcomes = Mapping[str, Sequence[Outcome]]  # by entry id, in the order of the plan
 
 SCALING = Param("scaling", "Scaling", "standard", choices=("standard", "minmax", "none"))
@@ -35,7 +34,7 @@ class Verdict:
     notes: Sequence[Note] = field(default_factory=list)
 
 
-class Task(ABC, Generic[P]):
+class Task[P: Problem](ABC):
     id: ClassVar[str]
     title: ClassVar[str]
     models: ClassVar[dict[str, Model]]  # simplest first

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from mllab.core.blocks import Block, Section, Text
 from mllab.core.errors import InputError
@@ -14,8 +14,6 @@ from mllab.views.state import ViewState
 if TYPE_CHECKING:
     from mllab.results.base import Results
 
-R = TypeVar("R")
-Part = TypeVar("Part", bound="View[Any] | Section")  # a view, or the section that one drew
 Chosen = dict[str, Any]  # the value of each control, by name
 Blocks = Iterator[Block]
 
@@ -25,7 +23,7 @@ OVERVIEW = "Overview"
 
 
 @dataclass(frozen=True)
-class View(Generic[R]):
+class View[R]:
     id: str  # stored in links, so it never changes
     title: str
     group: str
@@ -77,11 +75,11 @@ def sections(results: Results[Any], wanted: Callable[[View[Any]], object]) -> li
     ]
 
 
-def tabbed(parts: Iterable[Part]) -> list[Part]:
+def tabbed[Part: View[Any] | Section](parts: Iterable[Part]) -> list[Part]:
     return [part for part in parts if part.group not in (HEADLINE, FOOT, EXPORTS)]
 
 
-def opened(parts: Iterable[Part], id: str) -> Part | None:
+def opened[Part: View[Any] | Section](parts: Iterable[Part], id: str) -> Part | None:
     """The one with this id, or else the first that has a tab."""
     among = tabbed(parts)
     return next((part for part in among if part.id == id), among[0] if among else None)

@@ -32,7 +32,7 @@ class KeptRun:
     """One press of Compare."""
 
     number: int
-    comparison: "Comparison"
+    comparison: Comparison
     state: ViewState = field(default_factory=ViewState)
     name: str = ""
     link: tuple[str, str] | None = None  # the link that it came by, and what it showed then
@@ -137,7 +137,7 @@ class Workspace:
     def open_sample(self, id: str) -> Dataset:
         return self.open(read_table(samples()[id].path.read_bytes(), name=samples()[id].title), id)
 
-    def keep(self, dataset: Dataset, comparison: "Comparison", state: ViewState) -> KeptRun:
+    def keep(self, dataset: Dataset, comparison: Comparison, state: ViewState) -> KeptRun:
         self.runs_made += 1
         dataset.runs.append(run := KeptRun(self.runs_made, comparison, state))
         dataset.open_runs[run.task] = run

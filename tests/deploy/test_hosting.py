@@ -18,16 +18,14 @@ from tests.ui.links import share
 SIGN_IN = '[auth]\nclient_secret = "hush"\n'
 
 
-def pinned(**markers):
+def pinned():
     lines = (ROOT / "requirements.txt").read_text().splitlines()
-    pins = [Requirement(line) for line in lines if not line.startswith("#")]
-    return [pin for pin in pins if not pin.marker or pin.marker.evaluate(markers)]
+    return [Requirement(line) for line in lines if not line.startswith("#")]
 
 
-@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13", "3.14", "3.15"])
-def test_requirements_pin_every_dependency_within_its_range(python):
+def test_requirements_pin_every_dependency_within_its_range():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    pins = {pin.name.lower(): str(pin.specifier).removeprefix("==") for pin in pinned(python_version=python)}
+    pins = {pin.name.lower(): str(pin.specifier).removeprefix("==") for pin in pinned()}
     for wanted in map(Requirement, project["dependencies"]):
         assert pins[wanted.name.lower()] in wanted.specifier
 

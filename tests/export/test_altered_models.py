@@ -158,6 +158,9 @@ def bombs(size):
     yield zipped(members(repeated.saved()), zipfile.ZIP_DEFLATED)
     matrix = skops.io.dumps(sparse.csr_array((size // 4, 1)))
     yield zipped(outer | {"model.skops": matrix})
+    wide = Opened(released("regression-decision_tree"))
+    wide.change_node(dict(wide.attributes)["tree_"]["__reduce__"]["args"]["content"][0], lambda _: size // 8)
+    yield wide.saved()
 
 
 def test_a_file_that_unpacks_out_of_all_proportion_is_refused_in_little_memory(monkeypatch):

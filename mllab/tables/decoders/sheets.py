@@ -78,7 +78,7 @@ def decode(data: bytes, wanted: str | int | None, percents: bool, streamed: bool
     return sheet
 
 
-def _chosen(book: "_Calamine | Xlsx | Ods", wanted: str | int | None) -> Sheet:
+def _chosen(book: _Calamine | Xlsx | Ods, wanted: str | int | None) -> Sheet:
     if not book.names:
         raise InputError("The workbook has no sheet of cells. Choose one that holds a table.")
     candidates = (book.visible or book.names) if wanted is None else [_named(wanted, book.names)]

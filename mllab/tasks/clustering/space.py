@@ -16,7 +16,7 @@ class Space:
         self._kmeans: dict[tuple[int, int], KMeans] = {}
 
     @cached_property
-    def distinct(self) -> tuple["Space", np.ndarray]:
+    def distinct(self) -> tuple[Space, np.ndarray]:
         """The different rows, and which of them each row is."""
         rows, which = np.unique(self.X, axis=0, return_inverse=True)
         return Space(rows, self.floors, self.seed), which

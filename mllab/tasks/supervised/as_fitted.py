@@ -128,7 +128,7 @@ def steps_of(model: Any) -> list[Step]:
 
 def _library_step(model: Any) -> Step:
     defaults = {name: p.default for name, p in inspect.signature(type(model)).parameters.items()}
-    given = model.get_params(deep=False)
+    given = {name: v for name, v in model.get_params(deep=False).items() if repr(v) != "'deprecated'"}
     shown = {name: v for name, v in given.items() if name in ALWAYS or repr(v) != repr(defaults.get(name))}
     return {"estimator": type(model).__name__, "parameters": _plain(shown), "note": ""}
 

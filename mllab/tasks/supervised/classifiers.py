@@ -43,13 +43,9 @@ def _logistic(shape: Shape, penalty: str | None, C: float | None, multiclass: st
 
     def make(C: float) -> Any:
         if penalty == "none":
-            return SCHEMES[multiclass](LogisticRegression(C=np.inf, tol=1e-9, max_iter=2000))
-        solver = "liblinear" if shape.classes == 2 else "saga"
-        lasso = {
-            "l1": {"l1_ratio": 1, "solver": solver, "random_state": shape.seed},
-            "elastic_net": {"l1_ratio": 0.5, "solver": "saga", "random_state": shape.seed},
-        }.get(str(penalty), {})
-        return SCHEMES[multiclass](LogisticRegression(C=C, max_iter=200, **(lasso or newton)))
+            return SCHEMES[multiclass](LogisticRegression(alpha=0, tol=1e-9, max_iter=2000))
+        lasso = {"l1": {"l1_ratio": 1}, "elastic_net": {"l1_ratio": 0.5}}.get(str(penalty))
+        return SCHEMES[multiclass](LogisticRegression(alpha=1 / C, max_iter=200, **(lasso or newton)))
 
     freedoms = [free for free in FREEDOMS if free <= 1 or not shape.extrapolates]
     return chosen(np.inf if penalty == "none" else C, freedoms, make, 1.0, scores=multiclass == "one_vs_one")
@@ -74,7 +70,7 @@ def _qda(shape: Shape, shrinkage: float | None) -> Any:
 
 
 def _splines(shape: Shape, knots: int | None, C: float | None) -> Any:
-    head = chosen(C, (0.3, 3.0, 30.0), lambda C: LogisticRegression(C=C, max_iter=60, tol=1e-3))
+    head = chosen(C, (0.3, 3.0, 30.0), lambda C: LogisticRegression(alpha=1 / C, max_iter=60, tol=1e-3))
     return make_pipeline(families.splines(shape, knots), head)
 
 

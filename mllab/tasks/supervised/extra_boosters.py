@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -56,6 +57,10 @@ def _xgboost(shape: Shape, **given: Any) -> Any:
 
 
 def _catboost(shape: Shape, **given: Any) -> Any:
+    if sys.version_info >= (3, 15) and not find_spec("catboost"):
+        raise Unsuitable(
+            "It has no build for this Python yet. Install mllab and its boosters on Python 3.14."
+        )
     _require("catboost")
     return _booster(CatBoostClassifier if shape.classes else CatBoostRegressor, shape, 0.06, given)
 

@@ -250,7 +250,7 @@ def sweep(problem: SupervisedProblem, entry: Entry, fold: int, share: float) -> 
     """One point of a curve; nothing, if the model cannot be fitted there."""
     try:
         return _test_and_train(problem, *fit(problem, entry, fold, share))
-    except (ValueError, Unsuitable):
+    except ValueError, Unsuitable:
         return {}
 
 

@@ -59,7 +59,7 @@ def read_terms(problem: SupervisedProblem, entry: Entry) -> dict[str, Any]:
 def _has_no_penalty(model: Any) -> bool:
     model = getattr(model, "regressor_", getattr(model, "estimators_", [model])[0])
     if isinstance(model, LogisticRegression):
-        return bool(np.isinf(model.C))
+        return bool(model.alpha == 0 or np.inf == model.C)
     if isinstance(model, TweedieRegressor):
         return bool(model.alpha <= NEGLIGIBLE)
     return isinstance(model, LinearRegression | GradientDescentRegressor)

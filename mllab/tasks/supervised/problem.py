@@ -28,7 +28,7 @@ class SupervisedProblem(Problem):
     labels: list[Any]  # empty in regression
     folds: Folds
     leaks: list[Leak] = field(default_factory=list)
-    shuffled: "SupervisedProblem | None" = None  # what an automatic split by time or group replaced
+    shuffled: SupervisedProblem | None = None  # what an automatic split by time or group replaced
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -86,7 +86,7 @@ def _conditions(encoder: ColumnEncoder, preparer: Any) -> dict[int, Condition]:
     return found
 
 
-def _mark_blanks_and_dates(own: list["_Number"], encoder: ColumnEncoder, imputer: Any) -> None:
+def _mark_blanks_and_dates(own: list[_Number], encoder: ColumnEncoder, imputer: Any) -> None:
     for marker, gapped in enumerate(imputer.indicator_.features_, imputer.n_features_in_):
         own[gapped].blank = imputer.statistics_[gapped], own[marker]
         own[marker] = own[gapped]

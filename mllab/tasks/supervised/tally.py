@@ -22,7 +22,7 @@ class Tally:
     orders_rows: bool = True  # a baseline's guesses differ between folds only, which is no ordering
 
     @classmethod
-    def plain(cls, truth: np.ndarray, output: np.ndarray, positive: int | None = None) -> "Tally":
+    def plain(cls, truth: np.ndarray, output: np.ndarray, positive: int | None = None) -> Tally:
         return cls(truth, output, np.zeros(len(truth), int), np.ones((1, 1)), positive)
 
     def total(self, terms: np.ndarray | None) -> np.ndarray:

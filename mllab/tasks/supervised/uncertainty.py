@@ -29,7 +29,7 @@ class Resampled:
     refit_variance: float = 0.0
 
     @classmethod
-    def of(cls, tally: Tally, metric: HeldOutMetric) -> "Resampled":
+    def of(cls, tally: Tally, metric: HeldOutMetric) -> Resampled:
         if metric.withheld(tally.truth, tally.positive):
             return cls(np.nan, np.full(RESAMPLES, np.nan), np.full(RESAMPLES, np.nan), np.nan)
         with np.errstate(all="ignore"):

@@ -7,7 +7,7 @@ import time
 import uuid
 from collections.abc import Callable
 from functools import cache
-from typing import TypeVar, cast
+from typing import cast
 
 import psutil
 import streamlit as st
@@ -25,12 +25,11 @@ RESTARTED = (
     "Your earlier table and results are gone: the server has restarted, and keeps them only in memory."
 )
 
-Value = TypeVar("Value", bound=Keepable)
 
 _keeper = Keeper(sessions.connected)
 
 
-def workspace_for(secret: str, make: Callable[[], Value]) -> tuple[Value, str | None]:
+def workspace_for[Value: Keepable](secret: str, make: Callable[[], Value]) -> tuple[Value, str | None]:
     """This browser's and user's workspace, or a new one; and, once, a sentence on why an earlier one went.
 
     Call it in each run of the page, before `guarded`.

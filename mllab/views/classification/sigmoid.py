@@ -45,7 +45,7 @@ class _Fits:
             )
         centre, spread = self.x.mean(), self.x.std()
         standard = (self.x - centre) / spread
-        logistic = LogisticRegression(C=np.inf, tol=1e-8, max_iter=200).fit(standard[:, None], self.y)
+        logistic = LogisticRegression(alpha=0, tol=1e-8, max_iter=200).fit(standard[:, None], self.y)
         self.slope = logistic.coef_[0, 0] / spread
         self.intercept = logistic.intercept_[0] - self.slope * centre
         self._rise = np.mean(standard * self.y) / spread

@@ -40,7 +40,7 @@ def selected_rows(results: ReductionResults, brush: Brush | None) -> tuple[np.nd
     place, *components = (int(number) for number in key.groups() if number)
     try:
         drawn = drawn_map(results, results.study.entries[place].id, *components)
-    except (IndexError, InputError):  # a link may name a map that there is not
+    except IndexError, InputError:  # a link may name a map that there is not
         return None
     inside = brush.covers(drawn.points)
     return (drawn.rows[inside], drawn.rows) if inside.any() else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import altair as alt
@@ -98,7 +99,7 @@ def what_if_chart(results: SupervisedResults, row: pd.DataFrame, name: str, why:
 
 
 def _is_long(cell: Any) -> bool:
-    return isinstance(cell, float) and np.isfinite(cell) and float(f"{cell:.5g}") != cell and cell % 1 != 0
+    return isinstance(cell, float) and math.isfinite(cell) and float(f"{cell:.5g}") != cell and cell % 1 != 0
 
 
 def _measure(results: SupervisedResults, label: Any) -> str:
