@@ -9,6 +9,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 
 from mllab.estimators.base import Supervised
 from mllab.estimators.inner import clearly_lower, inner_splits, row_losses
+from mllab.estimators.pilots import MOSTLY_NOISE
 
 try:
     import lightgbm
@@ -23,6 +24,8 @@ NEGLIGIBLE = 1e-5  # of the first loss; without it, an exact rule would be chase
 FAINT_NOISE, ALMOST_EXACT = 0.05, 0.01
 MANY_ROWS = 10_000  # from here on scikit-learn's booster holds rows back too
 MANY_COLUMNS = 40  # beyond this they, and not the rows, make a round slow
+# Spread over the classes. A rule that held on every row may yet fail about once in as many again.
+SPARE_ROWS = 0.5
 LOSSES = {"squared_error": "l2", "tweedie": "tweedie"}
 
 _parsed: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()  # each booster's trees, read from their text once
@@ -68,21 +71,20 @@ class _Boosting(Supervised):
         if lightgbm is None:
             return self._fit_without_lightgbm(X, target)
         self.settings_, splits = self._settings(X, target), list(inner_splits(folds))
-        everything = lightgbm.Dataset(
-            self._shifted(X), target, categorical_feature=list(self.categories), params=self.settings_
-        )
-        rounds, self.held_out_, self.refitted_ = self._usual_rounds(), None, True
+        everything = self._dataset(X, target)
+        rounds, self.held_out_, self.refitted_, self.sifted_ = self._usual_rounds(), None, True, False
         if splits:
             left, rounds, booster = self._stopped(self.settings_, everything, splits)
             # A log loss falls as the root of a squared error does.
-            little = ALMOST_EXACT if self.classes_ is None else ALMOST_EXACT**0.5
-            if left < little and not self.column_share and not self.random_splits:
-                settings = {
-                    name: 1.0 if "fraction" in name else value for name, value in self.settings_.items()
-                }
-                settings |= {"lambda_l2": 0.1, "cat_l2": 0}  # penalties only slow an exact rule down
-                if (again := self._stopped(settings, everything, splits))[0] < left:
-                    (left, rounds, booster), self.settings_ = again, settings
+            exact = left < (ALMOST_EXACT if self.classes_ is None else ALMOST_EXACT**0.5)
+            # With several splits, the columns would be chosen on rows that they are then checked on.
+            sift = X.shape[1] > MANY_COLUMNS and len(splits) == 1 and left < MOSTLY_NOISE
+            if (exact or sift) and not self.column_share and not self.random_splits:
+                settings = self._without_draws(exact)
+                rows = self._dataset(_most_used(X, booster), target) if sift else everything
+                if (again := self._stopped(settings, rows, splits))[0] < left:
+                    (left, rounds, booster), self.settings_, everything = again, settings, rows
+                    self.sifted_ = sift
             learn, check = splits[0]
 
             def held_out(rounds: int) -> np.ndarray:
@@ -108,8 +110,18 @@ class _Boosting(Supervised):
         self.trees_ = booster.model_to_string(num_iteration=rounds)
         return self
 
+    def _dataset(self, X: np.ndarray, target: np.ndarray) -> Any:
+        return lightgbm.Dataset(
+            self._shifted(X), target, categorical_feature=list(self.categories), params=self.settings_
+        )
+
     def _usual_rounds(self) -> int:
         return min(self.rounds, round(USUAL_REACH / self.learning_rate))
+
+    def _without_draws(self, exact: bool) -> dict[str, Any]:
+        """Settings with all columns for every tree. Penalties would only slow an `exact` rule down."""
+        settings = {name: 1.0 if "fraction" in name else value for name, value in self.settings_.items()}
+        return settings | {"lambda_l2": 0.1, "cat_l2": 0} if exact else settings
 
     def _stopped(
         self, settings: dict[str, Any], everything: Any, splits: list[Any]
@@ -197,6 +209,11 @@ class _Boosting(Supervised):
         raise NotImplementedError
 
 
+def _most_used(X: np.ndarray, booster: Any) -> np.ndarray:
+    """Blanks all but the columns that gained the booster most. LightGBM spends no time on a blank one."""
+    return X * (np.argsort(np.argsort(-booster.feature_importance("gain"), kind="stable")) < MANY_COLUMNS)
+
+
 class BoostingRegressor(RegressorMixin, _Boosting):
     def _target(self, y: np.ndarray) -> np.ndarray:
         # LightGBM holds targets as 32-bit floats, which would blur large or tiny ones.
@@ -221,7 +238,10 @@ class BoostingRegressor(RegressorMixin, _Boosting):
 
 
 class BoostingClassifier(ClassifierMixin, _Boosting):
+    doubt_ = 0.0  # in a model that was saved without it
+
     def _target(self, y: np.ndarray) -> np.ndarray:
+        self.doubt_ = SPARE_ROWS / len(y)
         return np.unique(y, return_inverse=True)[1]
 
     def _objective(self) -> dict[str, Any]:
@@ -230,4 +250,5 @@ class BoostingClassifier(ClassifierMixin, _Boosting):
         return {"objective": "multiclass", "num_class": count} if count > 2 else {"objective": "binary"}
 
     def _from_raw(self, raw: np.ndarray) -> np.ndarray:
-        return np.column_stack([1 - raw, raw]) if raw.ndim == 1 else raw
+        found = np.column_stack([1 - raw, raw]) if raw.ndim == 1 else raw
+        return (1 - self.doubt_) * found + self.doubt_ / found.shape[1]

@@ -176,3 +176,12 @@ def test_leaks_are_found_beside_noughts_blanks_and_few_rows():
     left = np.arange(80) < 10
     why = [f"reason {n} was given to us" if n < 7 else None for n in range(80)]
     assert leaks(pd.DataFrame({"hours": hours[:80], "why": why, "y": left}), "classification") == [("why",)]
+
+
+def test_least_squares_does_not_follow_the_rounding_in_a_column_made_of_others():
+    born, wed = np.random.default_rng(0).normal(size=(2, 60))
+    frame = pd.DataFrame(
+        {"born": born, "wed": wed, "age": (wed - born).round(9), "y": born + np.sin(9 * wed)}
+    )
+    results = mllab.compare_regressors(frame, "y", models=["linear"], split="shuffled")
+    assert results.predict({"born": [0.1], "wed": [0.5], "age": [0.401]}) == pytest.approx([0], abs=1)

@@ -11,7 +11,11 @@ from sklearn.base import BaseEstimator
 from sklearn.cluster import KMeans
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.datasets import load_digits, make_friedman1
-from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import (
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.metrics import root_mean_squared_error
@@ -298,6 +302,19 @@ def test_a_booster_that_goes_forward_in_time_does_not_lean_on_columns_that_drift
     namesake = HistGradientBoostingRegressor().fit(X[~later], y[~later])
     ours, theirs = (root_mean_squared_error(y[later], one.predict(X[later])) for one in (model, namesake))
     assert ours < 1.05 * theirs
+
+
+def test_among_many_columns_a_booster_finds_two_that_act_together():
+    X = np.random.default_rng(0).normal(size=(3000, 80))
+    y = X[:, 0] + X[:, 0] * X[:, 1] + np.random.default_rng(1).normal(0, 0.2, 3000)
+    models = BoostingRegressor(), HistGradientBoostingRegressor()
+    ours, theirs = (model.fit(X[:2000], y[:2000]).predict(X[2000:]) for model in models)
+    assert root_mean_squared_error(y[2000:], ours) < 1.05 * root_mean_squared_error(y[2000:], theirs)
+
+
+def test_a_booster_is_no_surer_than_its_rows_allow():
+    X = np.arange(100.0)[:, None]
+    assert BoostingClassifier().fit(X, X[:, 0] < 50).predict_proba(X).min() == pytest.approx(1 / 400, rel=0.1)
 
 
 def test_a_booster_is_sure_of_a_category_that_gives_the_class():

@@ -205,6 +205,6 @@ def test_split_by_time_no_penalty_falls_below_scikit_learns():
         return {fold.values["ran"][-1]["parameters"][name] for fold in results.outcomes[model]}
 
     ridge = partial(chosen, mllab.compare_regressors, "y", "ridge", "alpha")
-    logistic = partial(chosen, mllab.compare_classifiers, "sign", "logistic", "C")
-    assert max(ridge(split="shuffled")) < 1 < min(logistic(split="shuffled"))
+    logistic = partial(chosen, mllab.compare_classifiers, "sign", "logistic", "alpha")
+    assert max(ridge(split="shuffled") | logistic(split="shuffled")) < 1
     assert ridge(time="when") == logistic(time="when") == {1}

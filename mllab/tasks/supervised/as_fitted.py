@@ -15,7 +15,7 @@ from sklearn.pipeline import Pipeline
 from mllab.estimators import network
 from mllab.estimators.bases import Expanded, GaussianBumps, RadialUnits, Splines
 from mllab.estimators.best_of import BestOf
-from mllab.estimators.boosting import BoostingClassifier, BoostingRegressor
+from mllab.estimators.boosting import MANY_COLUMNS, BoostingClassifier, BoostingRegressor
 from mllab.estimators.descent import GradientDescentRegressor
 from mllab.estimators.exact_svm import SharedKernel
 from mllab.estimators.forest import ForestClassifier, ForestRegressor
@@ -172,10 +172,14 @@ def _forest(model: Any, kind: str) -> list[Step]:
 
 def _booster(model: Any, kind: str) -> list[Step]:
     notes = ["Predictions stop at zero."] if getattr(model, "floor_", None) == 0 else []
+    if model.classes_ is not None:
+        notes.append(f"A share of {model.doubt_:.2g} of the probability is spread over the classes.")
     if hasattr(model, "substitute_"):
         return _noted(steps_of(model.substitute_), *notes)
     if not model.refitted_:
         notes.append("It did not learn from the rows on which it stopped.")
+    if model.sifted_:
+        notes.append(f"It kept to the {MANY_COLUMNS} columns that a first fit had gained most from.")
     housekeeping = ("force_col_wise", "force_row_wise", "deterministic", "verbose", "metric")
     settings = {name: value for name, value in model.settings_.items() if name not in housekeeping}
     return _noted([_step(f"LGBM{kind}", "LightGBM's.", n_estimators=model.rounds_, **settings)], *notes)

@@ -77,6 +77,7 @@ class Shape:
     shortcut: bool = False  # the model's shortcut applies
     full: bool = False  # the user asked for no approximation at all
     thorough: bool = False
+    scaled: bool = False  # the columns are of like size, so only dependent ones make a system singular
     # It is tested on later rows or other subjects, so a penalty below scikit-learn's is a leap in the dark.
     extrapolates: bool = False
 

@@ -21,7 +21,14 @@ from mllab.estimators.best_of import BestOf
 from mllab.estimators.inner import fit_on, output
 from mllab.estimators.logarithm import LogTarget
 from mllab.estimators.wrappers import OnSample, training_sample
-from mllab.tasks.preparation import MOST_INDICATORS, TOPICS, TREE_RECIPES, category_positions, preparer
+from mllab.tasks.preparation import (
+    MOST_INDICATORS,
+    SCALERS,
+    TOPICS,
+    TREE_RECIPES,
+    category_positions,
+    preparer,
+)
 from mllab.tasks.supervised.as_fitted import steps_of
 from mllab.tasks.supervised.classifiers import CLASSIFIERS
 from mllab.tasks.supervised.effort import is_thorough
@@ -177,6 +184,7 @@ def unfitted_model(problem: SupervisedProblem, entry: Entry, final: bool = False
         shortcut=bool(shortcut),
         full=entry.params.get(FIT.name) == "full",
         thorough=is_thorough(problem.study.settings),
+        scaled=problem.study.scaling in SCALERS,
         extrapolates=bool(problem.folds.time or problem.folds.group),
     )
     built = [

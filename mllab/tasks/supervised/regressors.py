@@ -123,7 +123,7 @@ REGRESSORS = catalogue(
         "linear",
         "Least squares",
         "The straight line or plane closest to the rows.",
-        lambda _: least_squares(),
+        lambda shape: LinearRegression() if shape.scaled else least_squares(),
         cost=2,
         can=("coefficients",),
     ),
