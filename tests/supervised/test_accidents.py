@@ -68,6 +68,15 @@ def test_a_tree_finds_a_rule_that_rests_on_small_levels():
     assert results.leaderboard.at["decision_tree", "accuracy"] == 1
 
 
+@pytest.mark.parametrize(("rows", "blended_in"), [(9_000, True), (10_000, False)])
+def test_on_a_large_table_a_forest_that_adds_little_is_left_out_of_the_blend(rows, blended_in):
+    x, noise = np.random.default_rng(0).normal(size=(2, rows))
+    frame = pd.DataFrame({"x": x, "y": x + 0.08 * np.abs(x) + noise})
+    models = ["linear", ("extra_trees", {"trees": 20, "leaf_rows": 3}), "blend"]
+    results = mllab.compare_regressors(frame, "y", models=models, folds=2, split="shuffled")
+    assert ("extra_trees" in results.scores.final_weights) == blended_in
+
+
 def test_on_few_rows_members_that_are_as_good_share_the_blend():
     random = np.random.default_rng(0)
     errors = random.normal(size=40) + 0.5 * random.normal(size=(4, 40))

@@ -24,6 +24,7 @@ from mllab.tasks.task import Outcomes
 
 # The answer is measured against a baseline even when the user has not entered one.
 BASELINE = Entry("(baseline)", "baseline")
+SLOW_FOREST_ROWS, LEAST_FOR_A_FOREST = 10_000, 0.1
 Weights = dict[str, float]
 
 
@@ -183,7 +184,7 @@ class Scores:
         inner = {
             id: inner[id][thinning(len(inner[id]), len(problem.labels))] for id in self._blendable(inner)
         }
-        weights = blend_weights(inner, self._study.seed) if inner else dict.fromkeys(ids, 1 / len(ids))
+        weights = self._weighed(inner) if inner else dict.fromkeys(ids, 1 / len(ids))
         if not problem.labels:
             trees = [id for id in ids if self._model(self._study.entry(id)).recipe in TREE_RECIPES]
             weights = with_standby(weights, inner, trees)
@@ -195,6 +196,18 @@ class Scores:
         }
         values["train_truth"] = found[ids[0]].values["train_truth"]
         return Outcome("ok", values=values, seconds=sum(found[id].seconds for id in weights)), weights
+
+    def _weighed(self, errors: dict[str, np.ndarray]) -> Weights:
+        """On a large table a forest takes most of a blend's time and size, so it must earn a larger share."""
+        weights = blend_weights(errors, self._study.seed)
+        slight = [
+            id
+            for id, weight in weights.items()
+            if weight < LEAST_FOR_A_FOREST and self._model(self._study.entry(id)).recipe == "forest"
+        ]
+        if len(self._problem.y) < SLOW_FOREST_ROWS or len(slight) in (0, len(weights)):
+            return weights
+        return blend_weights({id: errors[id] for id in weights if id not in slight}, self._study.seed)
 
     def _blendable(self, ids: Collection[str]) -> list[str]:
         """A regression tree is left to the forest, which averages such trees.
@@ -210,4 +223,4 @@ class Scores:
         """For new rows, where nothing is scored, the weights may learn from every held-out prediction."""
         some = thinning(len(self.truth), len(self._problem.labels))
         found = {id: errors(self.outputs[id][some], self.truth[some]) for id in self._blendable(self.members)}
-        return blend_weights(found, self._study.seed)
+        return self._weighed(found)
