@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from mllab.ui.widgets import bound
-from mllab.views.view import FOOT, HEADLINE, Part, opened, tabbed
+from mllab.views.view import FOOT, HEADLINE, Tabbed, opened, tabbed
 
 
-def draw_frame(
+def draw_frame[Part: Tabbed](
     parts: Sequence[Part],
     draw: Callable[[Part], None],
     open_id: str,
@@ -35,7 +35,7 @@ def draw_frame(
             draw(part)
 
 
-def _open_tab(parts: list[Part], current: Part, choose: Callable[[str], None], key: str) -> Any:
+def _open_tab[Part: Tabbed](parts: list[Part], current: Part, choose: Callable[[str], None], key: str) -> Any:
     groups: dict[str, list[Part]] = defaultdict(list)
     for part in parts:
         groups[part.group].append(part)

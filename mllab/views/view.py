@@ -75,11 +75,14 @@ def sections(results: Results[Any], wanted: Callable[[View[Any]], object]) -> li
     ]
 
 
-def tabbed[Part: View[Any] | Section](parts: Iterable[Part]) -> list[Part]:
+type Tabbed = View[Any] | Section  # a view, or the section that one drew
+
+
+def tabbed[Part: Tabbed](parts: Iterable[Part]) -> list[Part]:
     return [part for part in parts if part.group not in (HEADLINE, FOOT, EXPORTS)]
 
 
-def opened[Part: View[Any] | Section](parts: Iterable[Part], id: str) -> Part | None:
+def opened[Part: Tabbed](parts: Iterable[Part], id: str) -> Part | None:
     """The one with this id, or else the first that has a tab."""
     among = tabbed(parts)
     return next((part for part in among if part.id == id), among[0] if among else None)

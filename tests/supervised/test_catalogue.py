@@ -4,6 +4,7 @@ import contextlib
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,10 @@ from tests.samples import mixed, salaries
 
 EVERY = [(task, id) for task in ("regression", "classification") for id in task_named(task).models]
 FEATURES = ["size", "noise", "colour", "day"]
+
+
+def installed(task):
+    return [id for id in task_named(task).models if id != "catboost" or find_spec(id)]
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +99,7 @@ def test_the_plain_script_gives_the_same_scores_without_mllab(everything, task, 
 
 
 def test_ten_rows_are_enough():
-    results = mllab.compare_regressors(salaries(), "salary", models=list(task_named("regression").models))
+    results = mllab.compare_regressors(salaries(), "salary", models=installed("regression"))
     assert set(results.leaderboard["status"]) == {"ok"}, results.leaderboard["reason"]
     for id in ("polynomial", "svr_rbf", "decision_tree", "random_forest"):
         curve = results.predict(pd.DataFrame({"level": [2, 6.5, 9]}), model=id)
@@ -105,7 +110,7 @@ def test_ten_rows_are_enough():
 
 def test_ten_rows_are_enough_for_classes():
     frame = pd.DataFrame({"x": [1.1, 2.3, 1.7, 2.9, 2.0, 7.2, 8.1, 6.6, 9.0, 3.1], "y": list("aaaaabbbba")})
-    models = [id for id in task_named("classification").models if id != "multinomial_nb"]
+    models = [id for id in installed("classification") if id != "multinomial_nb"]
     results = mllab.compare_classifiers(frame, "y", models=models)
     assert set(results.leaderboard["status"]) == {"ok"}, results.leaderboard["reason"]
     assert list(results.predict({"x": [1.5, 8.5]})) == ["a", "b"]

@@ -65,7 +65,7 @@ def test_a_booster_takes_a_class_that_an_inner_fold_has_all_of(kind):
     assert list(fitted.held_out_.argmax(axis=1)[1:]) == list(y[1:10])
 
 
-def test_without_the_libraries_models_are_listed_and_saved_ones_open_safely(monkeypatch):
+def test_without_xgboost_and_catboost_models_are_listed_and_saved_ones_open_safely(monkeypatch):
     def spoil(table):
         return table[:1, :1] + 10**8
 

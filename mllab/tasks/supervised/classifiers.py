@@ -44,8 +44,9 @@ def _logistic(shape: Shape, penalty: str | None, C: float | None, multiclass: st
     def make(C: float) -> Any:
         if penalty == "none":
             return SCHEMES[multiclass](LogisticRegression(alpha=0, tol=1e-9, max_iter=2000))
-        lasso = {"l1": {"l1_ratio": 1}, "elastic_net": {"l1_ratio": 0.5}}.get(str(penalty))
-        return SCHEMES[multiclass](LogisticRegression(alpha=1 / C, max_iter=200, **(lasso or newton)))
+        share = {"l1": 1, "elastic_net": 0.5}.get(str(penalty))
+        solving = {"l1_ratio": share} if share else newton
+        return SCHEMES[multiclass](LogisticRegression(alpha=1 / C, max_iter=200, **solving))
 
     freedoms = [free for free in FREEDOMS if free <= 1 or not shape.extrapolates]
     return chosen(np.inf if penalty == "none" else C, freedoms, make, 1.0, scores=multiclass == "one_vs_one")
