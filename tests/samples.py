@@ -1,7 +1,11 @@
 """Small seeded tables for tests."""
 
+from importlib.util import find_spec
+
 import numpy as np
 import pandas as pd
+
+from mllab.tasks.registry import task_named
 
 
 def mixed(rows=120, seed=0):
@@ -38,3 +42,8 @@ def linear(rows=200, noise=1.0, seed=0):
 def salaries():
     thousands = [45, 50, 60, 80, 110, 150, 200, 300, 500, 1000]
     return pd.DataFrame({"level": range(1, 11), "salary": [1000 * pay for pay in thousands]})
+
+
+def installed(task):
+    """A task's models, less CatBoost on a Python that it has no build for."""
+    return {id: model for id, model in task_named(task).models.items() if id != "catboost" or find_spec(id)}

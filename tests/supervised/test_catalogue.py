@@ -4,7 +4,6 @@ import contextlib
 import os
 import subprocess
 import sys
-from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -17,14 +16,10 @@ from mllab.export import model_file
 from mllab.tasks.registry import task_named
 from mllab.tasks.supervised.fitting import unfitted_model
 from mllab.tasks.supervised.shortcuts import fit_in_full
-from tests.samples import mixed, salaries
+from tests.samples import installed, mixed, salaries
 
 EVERY = [(task, id) for task in ("regression", "classification") for id in task_named(task).models]
 FEATURES = ["size", "noise", "colour", "day"]
-
-
-def installed(task):
-    return [id for id in task_named(task).models if id != "catboost" or find_spec(id)]
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +94,7 @@ def test_the_plain_script_gives_the_same_scores_without_mllab(everything, task, 
 
 
 def test_ten_rows_are_enough():
-    results = mllab.compare_regressors(salaries(), "salary", models=installed("regression"))
+    results = mllab.compare_regressors(salaries(), "salary", models=list(installed("regression")))
     assert set(results.leaderboard["status"]) == {"ok"}, results.leaderboard["reason"]
     for id in ("polynomial", "svr_rbf", "decision_tree", "random_forest"):
         curve = results.predict(pd.DataFrame({"level": [2, 6.5, 9]}), model=id)

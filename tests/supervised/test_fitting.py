@@ -16,7 +16,7 @@ from mllab.tasks.registry import task_named
 from mllab.tasks.supervised import fitting, tuning
 from mllab.tasks.supervised.as_fitted import written
 from mllab.tasks.supervised.rules import tree_rules
-from tests.samples import linear, mixed
+from tests.samples import installed, linear, mixed
 
 pytestmark = [pytest.mark.filterwarnings("ignore"), pytest.mark.usefixtures("one_thread")]
 TARGETS = {"regression": "price", "classification": "grade"}
@@ -61,7 +61,7 @@ def test_every_parameter_changes_the_fit_and_shows_in_what_ran(task):
     problem, _ = posed(task, frame, TARGETS[task], ["baseline"], features=["size", "noise", "colour", "day"])
     with_text, _ = posed(task, mixed(60), TARGETS[task], ["baseline"], features=["review"])
     idle = []
-    for id, model in task_named(task).models.items():
+    for id, model in installed(task).items():
         for param in (param for param in model.params if param.name != "fit"):
             fixed = quick(model) | {p.name: 1.0 for p in model.params if p.name == "C"}
             fixed |= {"leaf_rows": 1} if param.name == "leaves" else {}
