@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.tree._tree import NODE_DTYPE, TREE_LEAF
 
 NO_CATEGORIES = -1  # the count of them in a column of numbers
+OLD_NODE_BYTES = 64
 LEAF, NUMERIC = -1, 0  # kinds of split
 # Added to an estimator that holds trees. With these values it takes every column for numbers.
 NEW_ATTRIBUTES = dict.fromkeys(
@@ -35,6 +36,8 @@ class OldTree:
     def upgrade(self, files: dict[str, bytes]) -> None:
         """Changes its node in the schema, and the `files` of arrays."""
         old = np.load(io.BytesIO(files[self._nodes]), allow_pickle=False)
+        if old.ndim != 1 or old.itemsize < OLD_NODE_BYTES:  # smaller ones would outgrow the bound on size
+            raise ValueError("These are no tree's nodes.")
         nodes = np.zeros(len(old), NODE_DTYPE)
         for field in old.dtype.names:
             nodes[field] = old[field]

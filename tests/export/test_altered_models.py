@@ -80,6 +80,14 @@ def test_a_wrong_index_is_refused_before_anything_is_predicted(name, attribute, 
     assert isinstance(refusal.value.__cause__, Unsound)
 
 
+def test_an_old_tree_of_tiny_nodes_is_refused_before_they_are_widened():
+    tiny = np.zeros(1_000_000, [("left_child", "i1")])
+    content = Opened(released("regression-decision_tree")).change("nodes", lambda _: tiny).saved()
+    with pytest.raises(mllab.InputError, match="damaged") as refusal:
+        mllab.load(content)
+    assert "no tree's nodes" in str(refusal.value.__cause__)
+
+
 def test_a_model_that_is_rewritten_unchanged_still_loads():
     content = Opened(released("regression-decision_tree")).change("nodes", lambda nodes: nodes).saved()
     assert mllab.load(content).name == "Decision tree"
